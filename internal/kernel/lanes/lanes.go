@@ -1,0 +1,67 @@
+// Package lanes holds the steps of growing 16 regression trees at once, one in each vector lane.
+//
+// A row holds one sample's value for each of the 16 problems. A split search adds packed values: a
+// residual in fixed point above a count of one, so that one integer addition keeps both a sum and a count.
+// Every level, plain Go included, gives the same bits.
+package lanes
+
+//go:generate go run -C ../gen ./lanes -out ../lanes/lanes_amd64.s -stubs ../lanes/stubs_amd64.go -pkg lanes
+
+import "unsafe"
+
+const (
+	// Width is the number of lanes.
+	Width = 16
+	// MaxRows is the most samples whose packed values can be added up.
+	MaxRows = 1<<countBits - 1
+	// MaxMagnitude bounds the sum of a lane's absolute scaled residuals. It leaves room for rounding each of them.
+	MaxMagnitude = 1<<(31-countBits) - MaxRows
+
+	// InBag marks a sample that a tree is fitted to, and HeldOut one that it is tested on.
+	InBag, HeldOut int32 = -1, 0
+
+	countBits = 12
+)
+
+type (
+	// Floats is a row of real values.
+	Floats = [Width]float32
+	// Packed is a row of packed values.
+	Packed = [Width]int32
+	// Labels is a row that names the node that a sample is in, in each lane's tree.
+	Labels = [Width]uint8
+)
+
+// Rows allocates n rows that each fill one cache line.
+func Rows[T int32 | float32](n int) [][Width]T {
+	flat := make([]T, (n+1)*Width)
+	skip := -uintptr(unsafe.Pointer(&flat[0])) % (4 * Width) / 4
+	return unsafe.Slice((*[Width]T)(flat[skip:]), n)
+}
+
+// Unpack returns the two halves of a total of packed values.
+func Unpack(total int32) (sum, count float32) {
+	return float32(total >> countBits), float32(total & MaxRows)
+}
+
+// Magnitude returns each lane's sum of absolute residuals.
+func Magnitude(residuals []Floats) (sum Floats) {
+	magnitude(&sum, residuals)
+	return sum
+}
+
+// Pack writes each residual times its lane's scale to dst as a packed value, or zero if the sample is held out.
+func Pack(dst []Packed, residuals []Floats, scale *Floats, bag []int32) {
+	pack(dst[:len(residuals)], residuals, scale, bag[:len(residuals)])
+}
+
+// Keep copies to dst the values whose label is node, clears the others, and returns each lane's total.
+func Keep(dst, src []Packed, labels []Labels, node int) (total Packed) {
+	keep(&total, dst[:len(src)], src, labels[:len(src)], node)
+	return total
+}
+
+// Update subtracts steps[label] from each residual, and adds to gain the fall in the held-out samples' squared error.
+func Update(gain *Floats, residuals, steps []Floats, labels []Labels, bag []int32) {
+	update(gain, residuals, steps, labels[:len(residuals)], bag[:len(residuals)])
+}

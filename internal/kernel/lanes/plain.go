@@ -1,0 +1,84 @@
+package lanes
+
+import "math"
+
+// Products are converted to float32 so that no compiler fuses them with an addition, which would change the bits.
+
+func magnitudePlain(sum *Floats, residuals []Floats) {
+	for i := range residuals {
+		for l, r := range &residuals[i] {
+			sum[l] += math.Float32frombits(math.Float32bits(r) &^ (1 << 31))
+		}
+	}
+}
+
+func packPlain(dst []Packed, residuals []Floats, scale *Floats, bag []int32) {
+	for i := range residuals {
+		for l, r := range &residuals[i] {
+			dst[i][l] = (int32(math.RoundToEven(float64(r*scale[l])))<<countBits | 1) & bag[i]
+		}
+	}
+}
+
+func keepPlain(total *Packed, dst, src []Packed, labels []Labels, node int) {
+	for i := range src {
+		for l, value := range &src[i] {
+			value &= (int32(labels[i][l]^uint8(node)) - 1) >> 31
+			dst[i][l] = value
+			total[l] += value
+		}
+	}
+}
+
+func updatePlain(gain *Floats, residuals, steps []Floats, labels []Labels, bag []int32) {
+	for i := range residuals {
+		for l, before := range &residuals[i] {
+			step := steps[labels[i][l]][l]
+			after := before - step
+			residuals[i][l] = after
+			if bag[i] == HeldOut {
+				gain[l] += float32((before + after) * step)
+			}
+		}
+	}
+}
+
+func scanPlain(s *Search, packed []Packed, w *Walks, chosen []int32) {
+	for _, walk := range chosen {
+		ends, rows := w.walk(int(walk))
+		var side Packed
+		var best [Width]uint32
+		visited := uint16(0)
+		for cut, end := range ends {
+			if visited == end {
+				continue
+			}
+			for ; visited < end; visited += Stride {
+				next := rows[visited:][:Stride]
+				addRows(&side, &packed[next[0]/rowScale], &packed[next[1]/rowScale],
+					&packed[next[2]/rowScale], &packed[next[3]/rowScale])
+			}
+			for l, total := range &side {
+				sum, count := Unpack(total)
+				excess := float32(sum*s.count[l]) - float32(count*s.sum[l])
+				// An empty side has no excess, and the addend, too small to change any other product, spares it 0/0.
+				score := math.Float32bits(excess * excess / (float32(count*(s.count[l]-count)) + 1e-10))
+				best[l] = max(best[l], score&^(MaxCuts-1)|uint32(cut))
+			}
+		}
+		for l, bits := range &best {
+			if score := math.Float32frombits(bits); score > s.score[l] && walk>>1 != s.self[l] {
+				s.score[l], s.walk[l] = score, walk
+			}
+		}
+	}
+}
+
+func addRows(sum, a, b, c, d *Packed) {
+	for l := 0; l < Width; l += 4 {
+		sum[l] += a[l] + b[l] + c[l] + d[l]
+		sum[l+1] += a[l+1] + b[l+1] + c[l+1] + d[l+1]
+		sum[l+2] += a[l+2] + b[l+2] + c[l+2] + d[l+2]
+		sum[l+3] += a[l+3] + b[l+3] + c[l+3] + d[l+3]
+	}
+}

@@ -1,0 +1,101 @@
+package lanes
+
+import "math"
+
+const (
+	// MaxCuts is the most bins that a walk may have.
+	MaxCuts = 1 << cutBits
+	// Stride is the number of rows that a search adds in one step. Bins of a multiple of it waste none.
+	Stride = 4
+
+	cutBits = 7
+	// rowScale is the factor on stored row numbers that lets an x86 address reach a row without a shift.
+	rowScale = 8
+	// leastScore lies above zero with a cut in its low bits, and below the score of any uneven split.
+	leastScore = 1e-20
+)
+
+// Walks lists, for one set of at most MaxRows samples, the orders in which a search visits them.
+// A walk is a series of bins, and cut c parts the rows of bins 0 to c from all other rows, visited or not.
+// Walks 2r and 2r+1 belong to regulator r.
+type Walks struct {
+	rows   int
+	starts []int
+	// stream holds for each walk its number of bins, where each bin ends, and then the bins' rows.
+	stream []uint16
+}
+
+// NewWalks returns an empty list for the given number of samples.
+func NewWalks(rows int) *Walks { return &Walks{rows: rows} }
+
+// Rows returns the number of samples. The buffers of Scan and Move need one spare row after them, which pads the bins.
+func (w *Walks) Rows() int { return w.rows }
+
+// Bytes returns the memory that the list holds.
+func (w *Walks) Bytes() int { return 8*cap(w.starts) + 2*cap(w.stream) }
+
+// Append adds a walk of at most MaxCuts bins, each a list of rows that no other bin has.
+func (w *Walks) Append(bins [][]uint16) {
+	w.starts = append(w.starts, len(w.stream))
+	w.stream = append(w.stream, uint16(len(bins)))
+	ends := len(w.stream)
+	w.stream = append(w.stream, make([]uint16, len(bins))...)
+	first := len(w.stream)
+	for b, bin := range bins {
+		for _, row := range bin {
+			w.stream = append(w.stream, row*rowScale)
+		}
+		for (len(w.stream)-first)%Stride != 0 {
+			w.stream = append(w.stream, uint16(w.rows*rowScale))
+		}
+		w.stream[ends+b] = uint16(len(w.stream) - first)
+	}
+}
+
+func (w *Walks) walk(i int) (ends, rows []uint16) {
+	start := w.starts[i] + 1
+	first := start + int(w.stream[start-1])
+	return w.stream[start:first], w.stream[first:]
+}
+
+// Search is each lane's best split of one node so far. The assembly relies on the order of its fields.
+type Search struct {
+	count, sum Floats
+	self       [Width]int32
+	// score is count times the gain, with the cut in its low bits so that one maximum tracks both.
+	score Floats
+	walk  [Width]int32
+}
+
+// Reset starts the search of a node whose packed values add up to total. Lane l never splits on regulator self[l].
+func (s *Search) Reset(total *Packed, self *[Width]int32) {
+	s.self = *self
+	for l := range Width {
+		s.sum[l], s.count[l] = Unpack(total[l])
+		s.score[l], s.walk[l] = leastScore, -1
+	}
+}
+
+// Split is a cut of a walk. Walk is negative when no cut gains anything.
+type Split struct{ Walk, Cut int32 }
+
+// Best returns a lane's best split, and by how much it lowers the node's sum of squares in packed units.
+func (s *Search) Best(lane int) (Split, float32) {
+	bits := math.Float32bits(s.score[lane])
+	return Split{s.walk[lane], int32(bits % MaxCuts)}, math.Float32frombits(bits&^(MaxCuts-1)) / s.count[lane]
+}
+
+// Scan tries every cut of the chosen walks on a node's packed values, whose spare row must be zero.
+func (w *Walks) Scan(s *Search, packed []Packed, chosen []int32) {
+	scan(s, packed[:w.rows+1], w, chosen)
+}
+
+// Move relabels, in one lane, the rows before the split's cut that have the label from.
+func (w *Walks) Move(labels []Labels, lane int, split Split, from, to uint8) {
+	ends, rows := w.walk(int(split.Walk))
+	for _, row := range rows[:ends[split.Cut]] {
+		label := &labels[row/rowScale][lane&(Width-1)]
+		// Arithmetic in place of a branch, which would be mispredicted half the time.
+		*label ^= uint8((uint32(*label^from)-1)>>8) & (from ^ to)
+	}
+}

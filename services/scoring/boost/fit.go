@@ -1,0 +1,98 @@
+package boost
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/grnforge/grnforge/internal/kernel/lanes"
+	"github.com/grnforge/grnforge/internal/matrix"
+)
+
+const (
+	// A batch is the targets that go through the rounds together. A large one shares each round's
+	// draws widely and keeps the lanes full; these limits keep its residuals near the processor.
+	batchGroups  = 32
+	batchSamples = 1 << 18
+)
+
+const negligible = 1e-3
+
+// Fit regresses each target on the regulators. It returns a row for each target and a column for each
+// regulator: the share of the target's variance that splits on the regulator explain.
+// self[i] is the regulator that is target i itself and so may not predict it, or -1.
+// Targets must be finite. A constant one gets a row of zeros.
+func (r *Regulators) Fit(ctx context.Context, targets matrix.Matrix, self []int, s Settings) ([]float32, error) {
+	if err := s.Check(); err != nil {
+		return nil, err
+	}
+	samples := len(r.places)
+	if len(self) != len(targets.Rows) {
+		return nil, fmt.Errorf("%d targets have %d entries in self", len(targets.Rows), len(self))
+	}
+	if targets.Cols != samples {
+		return nil, fmt.Errorf("targets have %d samples, regulators have %d", targets.Cols, samples)
+	}
+	s = s.withDefaults()
+	importance := make([]float32, len(self)*r.count)
+	if r.count == 0 || samples == 0 {
+		return importance, nil
+	}
+	batch := lanes.Width * min(max(batchSamples/samples, 1), batchGroups)
+	values := make([]float32, samples)
+	for lo := 0; lo < len(self); lo += batch {
+		var groups []*group
+		for i := lo; i < min(lo+batch, len(self)); i++ {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			if targets.IsConstant(i) {
+				continue
+			}
+			if len(groups) == 0 || len(groups[len(groups)-1].targets) == lanes.Width {
+				groups = append(groups, newGroup(r))
+			}
+			t := &target{importance: importance[i*r.count:][:r.count], gains: make([]float32, s.Window)}
+			groups[len(groups)-1].add(t, self[i], targets.Dense(values, i), r.places)
+		}
+		if err := r.boost(ctx, groups, s); err != nil {
+			return nil, err
+		}
+	}
+	return importance, nil
+}
+
+// boost grows trees until every target of a batch has stopped.
+func (r *Regulators) boost(ctx context.Context, groups []*group, s Settings) error {
+	draws, grower := newDraws(r, s), newGrower(r, s)
+	for round := 0; round < s.MaxTrees && len(groups) > 0; round++ {
+		draws.next()
+		heldOut := float32(max(len(r.places)-draws.bagged, 1))
+		// Going backwards, a target that fills a freed lane has already had this round.
+		for _, g := range slices.Backward(groups) {
+			gain, err := grower.grow(ctx, g, draws)
+			if err != nil {
+				return err
+			}
+			if s.Trees > 0 {
+				continue
+			}
+			for lane, t := range slices.Backward(g.targets) {
+				t.gains[round%s.Window] = gain[lane] / heldOut
+				if round+1 >= s.Window && t.stalled(s.Rate) {
+					groups = retire(groups, g, lane)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// stalled reports whether the latest trees, on average, failed to predict the samples that they did not see.
+func (t *target) stalled(rate float64) bool {
+	var sum float32
+	for _, gain := range t.gains {
+		sum += gain
+	}
+	return float64(sum) <= negligible*rate*float64(len(t.gains))
+}
