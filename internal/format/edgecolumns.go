@@ -1,0 +1,143 @@
+package format
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// edgeColumns says where the parts of an edge are in a row.
+type edgeColumns struct {
+	regulator, target, score, sign int
+	// width is the most cells that a row may have.
+	width int
+	// toImportance turns a score that is smaller for a better edge round. It is nil for any other.
+	toImportance func(float64) float64
+}
+
+// findEdgeColumns takes any title and header off the preview.
+func findEdgeColumns(d *delimited) (edgeColumns, error) {
+	header := takeEdgeHeader(d)
+	if len(d.preview) == 0 {
+		return edgeColumns{}, d.errorf(0, "the list has no edges")
+	}
+	c := edgeColumns{regulator: absent, target: absent, score: absent, sign: absent, width: maxCells}
+	width := len(header)
+	if header != nil {
+		c.width = width
+	} else {
+		for _, r := range d.preview {
+			width = max(width, len(r.cells))
+		}
+		header = make([]string, max(width, 2))
+	}
+	// claim gives the first free column that suits to a part that has none yet.
+	claim := func(part *int, suits func(i int) bool) {
+		for i := 0; i < len(header) && *part == absent; i++ {
+			isIndex := i == 0 && c.width != maxCells && (header[0] == "" || neutralHeadings.has(header[0]))
+			if !isIndex && !slices.Contains([]int{c.regulator, c.target, c.score, c.sign}, i) && suits(i) {
+				*part = i
+			}
+		}
+	}
+	headed := func(v vocabulary) func(int) bool { return func(i int) bool { return v.has(header[i]) } }
+	filled := func(i int) []string { return slices.DeleteFunc(column(d.preview, i), isMissing) }
+
+	claim(&c.regulator, headed(regulatorHeadings))
+	claim(&c.target, headed(targetHeadings))
+	claim(&c.score, headed(scoreHeadings))
+	claim(&c.sign, headed(signHeadings))
+	claim(&c.regulator, func(int) bool { return true })
+	claim(&c.target, func(int) bool { return true })
+	claim(&c.score, func(i int) bool { return 2*count(filled(i), isNumber) >= max(1, len(filled(i))) })
+	claim(&c.sign, func(i int) bool { return slices.ContainsFunc(filled(i), isSignWord) })
+	// The first signs of a list may all be unknown.
+	claim(&c.sign, func(i int) bool { return header[i] == "" && len(filled(i)) == 0 })
+	if c.sign == absent && c.width == maxCells {
+		c.sign = len(header)
+	}
+	if c.target == absent || most(filled(c.regulator), isFraction) || most(filled(c.target), isFraction) {
+		return c, d.errorf(d.preview[0].line, "want an edge on each line: a regulator, a target, and optionally a score and a sign")
+	}
+	switch {
+	case c.score == absent:
+	case pValueHeadings.has(header[c.score]):
+		c.toImportance = func(p float64) float64 { return -math.Log10(p) }
+	case rankHeadings.has(header[c.score]):
+		c.toImportance = func(rank float64) float64 { return 1 / rank }
+	}
+	return c, nil
+}
+
+// takeEdgeHeader returns a heading for each column, or nil if the list has no header.
+func takeEdgeHeader(d *delimited) []string {
+	at := slices.IndexFunc(d.preview[:min(len(d.preview), titleRows+1)], namesBothEnds)
+	if at < 0 || isEdge(d.preview[at], d.preview[at+1:]) {
+		at = max(0, slices.IndexFunc(d.preview, func(r row) bool { return r.filled() > 1 }))
+		d.preview = d.preview[at:]
+		if at = 0; !headsNumbers(d.preview[0], d.preview[1:]) {
+			if namesBothEnds(d.comment) && len(d.comment.cells) == usualWidth(d.preview) {
+				return d.comment.cells
+			}
+			return nil
+		}
+	}
+	header := d.preview[at].cells
+	d.preview = d.preview[at+1:]
+	if usualWidth(d.preview) == len(header)+1 && all(column(d.preview, 0), isWhole) {
+		return slices.Insert(header, 0, "") // R leaves out the cell above the row names
+	}
+	return header
+}
+
+func namesBothEnds(r row) bool {
+	return slices.ContainsFunc(r.cells, regulatorHeadings.has) && slices.ContainsFunc(r.cells, targetHeadings.has)
+}
+
+// isEdge tells an edge between genes that are called Gene1 and Gene2 from BEELINE's header.
+func isEdge(r row, below []row) bool {
+	return slices.ContainsFunc(r.cells, isNumber) || slices.ContainsFunc(r.cells, isSignWord) ||
+		strings.HasPrefix(strings.ToLower(r.cell(0)), "gene") && recurs(r, below)
+}
+
+// headsNumbers recognises a header with unfamiliar names by text above a column of scores or signs.
+func headsNumbers(r row, below []row) bool {
+	if r.cell(0) == "" {
+		return all(column(below, 0), isWhole)
+	}
+	for i := 2; i < len(r.cells) && !recurs(r, below); i++ {
+		cells := column(below, i)
+		if isText(r.cells[i]) && most(cells, isNumber) || signHeadings.has(r.cells[i]) && most(cells, isSignWord) {
+			return true
+		}
+	}
+	return false
+}
+
+// recurs reports whether one of r's first two cells names a gene in the rows below.
+func recurs(r row, below []row) bool {
+	genes := append(column(below, 0), column(below, 1)...)
+	return slices.Contains(genes, r.cell(0)) || slices.Contains(genes, r.cell(1))
+}
+
+func isSignWord(cell string) bool { return !isNumber(cell) && signOf(cell) != 0 }
+
+// signOf is 0 for all that is not plainly one sign, such as "dual" or "+-".
+func signOf(cell string) int32 {
+	switch cell {
+	case "":
+		return 0
+	case "+":
+		return 1
+	case "-", "\u2212", "\u2013":
+		return -1
+	}
+	value, _ := parseNumber(cell)
+	switch {
+	case value > 0 || activationWords.has(cell):
+		return 1
+	case value < 0 || repressionWords.has(cell):
+		return -1
+	}
+	return 0
+}

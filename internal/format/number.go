@@ -1,0 +1,147 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	errMissing = errors.New("the value is missing")
+	// maybeThousands matches 1,234, which is two numbers depending on the country.
+	maybeThousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+)
+
+// numberReader reads the numbers of one file, which all have the same decimal mark.
+type numberReader struct {
+	mark       byte // '.', ',' or 0 while no number has shown it
+	semicolons bool // files with semicolons come from countries with decimal commas
+}
+
+// learnMark takes the decimal mark from cell, if it is the first number to show one beyond doubt.
+func (n *numberReader) learnMark(cell string) {
+	if n.mark != 0 {
+		return
+	}
+	i := strings.IndexAny(cell, ".,")
+	if i >= 0 && isNumber(cell) && (n.semicolons || !maybeThousands.MatchString(cell)) {
+		n.mark = cell[i]
+	}
+}
+
+// number returns the finite value of a cell.
+func (n *numberReader) number(cell string) (float64, error) {
+	n.learnMark(cell)
+	value, ok := parseNumber(cell)
+	switch {
+	case !ok && isMissing(cell):
+		return 0, errMissing
+	case !ok:
+		return 0, fmt.Errorf("%s is not a number", shown(cell))
+	case math.IsInf(value, 0):
+		return 0, fmt.Errorf("%s is infinite", shown(cell))
+	case n.mark != ',' && strings.Contains(cell, ","), n.mark == ',' && strings.Contains(cell, "."):
+		return 0, fmt.Errorf("cannot tell whether %s has a decimal mark or a thousands separator; "+
+			"save all numbers with a decimal point and no other mark", shown(cell))
+	}
+	return value, nil
+}
+
+// parseNumber reads a decimal number with either mark, or an infinity.
+func parseNumber(cell string) (float64, bool) {
+	if rest, typeset := strings.CutPrefix(cell, "\u2212"); typeset {
+		cell = "-" + rest
+	}
+	for i := range len(cell) {
+		switch cell[i] {
+		case ',':
+			cell = cell[:i] + "." + cell[i+1:]
+		case '_', 'x', 'X': // Go's own spellings: 1_2 is a sample's name, not twelve
+			return 0, false
+		}
+		if i > longestNumber {
+			return 0, false
+		}
+	}
+	value, err := strconv.ParseFloat(cell, 64)
+	return value, (err == nil || errors.Is(err, strconv.ErrRange)) && !math.IsNaN(value)
+}
+
+// longestNumber is enough for any float64 written out in full.
+const longestNumber = 1100
+
+func isNumber(cell string) bool {
+	_, ok := parseNumber(cell)
+	return ok
+}
+
+func isWhole(cell string) bool { return cell != "" && strings.Trim(cell, "0123456789") == "" }
+
+func isFraction(cell string) bool {
+	value, ok := parseNumber(cell)
+	return ok && value != math.Trunc(value)
+}
+
+func isMissing(cell string) bool {
+	switch strings.ToLower(cell) {
+	case "", "na", "nan", "n/a", "#n/a", "null", "none":
+		return true
+	}
+	return false
+}
+
+func isText(cell string) bool { return !isNumber(cell) && !isMissing(cell) }
+
+// maxDigits is the most digits that always fit in an int64.
+const maxDigits = 18
+
+var powersOfTen = func() (powers [maxDigits + 1]float64) {
+	for i := range powers {
+		powers[i] = math.Pow10(i)
+	}
+	return powers
+}()
+
+// scanPlain is the fast path for the bulk of a table. It fills dst from the start of
+// text for as long as cells are bare decimals such as -12.5, and returns how many it
+// read and the rest of the text, which is nil after the last cell. A value is within
+// one float64 rounding of the exact one before it is rounded to float32.
+func scanPlain(dst []float32, text []byte, sep, mark byte) (int, []byte) {
+	if mark == 0 || mark == sep {
+		mark = '0' // which never follows a run of digits
+	}
+	i := 0
+	for n := range dst {
+		start := i
+		var negative int64
+		if i < len(text) && text[i] == '-' {
+			negative, i = -1, i+1
+		}
+		var mantissa int64
+		first := i
+		for ; i < len(text) && text[i]-'0' <= 9; i++ {
+			mantissa = mantissa*10 + int64(text[i]-'0')
+		}
+		digits, decimals := i-first, 0
+		if i < len(text) && text[i] == mark {
+			i++
+			first = i
+			for ; i < len(text) && text[i]-'0' <= 9; i++ {
+				mantissa = mantissa*10 + int64(text[i]-'0')
+			}
+			decimals = i - first
+		}
+		if digits += decimals; digits == 0 || digits > maxDigits || i < len(text) && text[i] != sep {
+			return n, text[start:]
+		}
+		dst[n] = float32(float64(mantissa^negative-negative) / powersOfTen[decimals])
+		if i == len(text) {
+			return n + 1, nil
+		}
+		i++
+	}
+	return len(dst), text[i:]
+}

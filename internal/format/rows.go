@@ -1,0 +1,58 @@
+package format
+
+import (
+	"slices"
+
+	"github.com/grnforge/grnforge/internal/matrix"
+)
+
+// keepSparse reports whether a row is stored by its non-zero entries, which take twice the room each.
+func keepSparse(nonZeros, cols int) bool { return 3*nonZeros < cols }
+
+// packRow copies values to a dense or a sparse row.
+func packRow(values []float32) matrix.Row {
+	nonZeros := 0
+	for _, value := range values {
+		if value != 0 {
+			nonZeros++
+		}
+	}
+	if !keepSparse(nonZeros, len(values)) {
+		return matrix.Row{Values: slices.Clone(values)}
+	}
+	row := matrix.Row{Index: make([]uint32, 0, nonZeros), Values: make([]float32, 0, nonZeros)}
+	for col, value := range values {
+		if value != 0 {
+			row.Index, row.Values = append(row.Index, uint32(col)), append(row.Values, value)
+		}
+	}
+	return row
+}
+
+// transpose returns m's columns as rows, each stored as packRow would.
+func transpose(m matrix.Matrix) matrix.Matrix {
+	nonZeros := make([]int, m.Cols)
+	for i := range m.Rows {
+		for col := range m.NonZeros(i) {
+			nonZeros[col]++
+		}
+	}
+	t := matrix.Matrix{Cols: len(m.Rows), Rows: make([]matrix.Row, m.Cols)}
+	for col, n := range nonZeros {
+		if keepSparse(n, t.Cols) {
+			t.Rows[col] = matrix.Row{Index: make([]uint32, 0, n), Values: make([]float32, 0, n)}
+		} else {
+			t.Rows[col].Values = make([]float32, t.Cols)
+		}
+	}
+	for i := range m.Rows {
+		for col, value := range m.NonZeros(i) {
+			if row := &t.Rows[col]; row.Index == nil {
+				row.Values[i] = value
+			} else {
+				row.Index, row.Values = append(row.Index, uint32(i)), append(row.Values, value)
+			}
+		}
+	}
+	return t
+}

@@ -1,0 +1,90 @@
+package format
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// vocabulary is a set of headings, each in lower case and without punctuation.
+type vocabulary map[string]bool
+
+func words(list string) vocabulary {
+	v := vocabulary{}
+	for word := range strings.FieldsSeq(list) {
+		v[word] = true
+	}
+	return v
+}
+
+// has ignores case, spaces and punctuation: Gene_ID is geneid.
+func (v vocabulary) has(heading string) bool {
+	return v[strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, heading)]
+}
+
+// Headings of a column of row labels.
+var (
+	geneHeadings = words(`gene genes geneid geneids genename genenames genesymbol genesymbols symbol symbols
+		hgncsymbol mgisymbol hugosymbol ensembl ensemblid ensemblgeneid entrez entrezid entrezgene entrezgeneid
+		feature features featureid probe probeid probeset probesetid idref transcript transcriptid trackingid
+		orf yorf locus locustag`)
+	sampleHeadings = words(`sample samples sampleid samplename samplenumber cell cells cellid cellname barcode barcodes
+		cellbarcode condition conditions experiment patient patientid subject subjectid donor replicate
+		obs observation array chip`)
+	neutralHeadings = words(`id ids index idx name names label row rowid rowname rownames rownumber unnamed0 identifier`)
+)
+
+// Headings of the columns of an edge list.
+var (
+	regulatorHeadings = words(`tf tfs regulator regulators regulatorygene regulatorgene regulatorname transcriptionfactor
+		transcriptionfactors tfname tfsymbol source sourcegene sourcegenesymbol from parent gene1 genea node1`)
+	targetHeadings = words(`target targets targetgene targetgenes targetname targetsymbol targetgenesymbol tg to child
+		regulated regulatedgene gene2 geneb node2`)
+	scoreHeadings  = words(`importance score weight edgeweight`)
+	pValueHeadings = words(`p pval pvalue pvalues padj adjp adjpval adjpvalue pvaladj q qval qvalue fdr`)
+	rankHeadings   = words(`rank ranking`)
+	signHeadings   = words(`sign type effect mode mor regulation direction`)
+
+	activationWords = words(`activation activates activator activating positive up stimulation`)
+	repressionWords = words(`repression represses repressor repressing negative down inhibition inhibits inhibitor`)
+)
+
+var (
+	// geneLabel matches the identifiers of the main genome databases and arrays, and numbered genes.
+	geneLabel = regexp.MustCompile(`^(ENS[A-Z]*[GT]\d{6}|FBgn\d|WBGene\d|AT[1-5CM]G\d{5}|Y[A-P][LR]\d{3}[WC]|` +
+		`[NX][MR]_\d{6}|ILMN_\d|BSU_?\d{5}|.+_at$|(?i:gene[-_. ]?\d+$))`)
+	// sampleLabel matches archive accessions, cell barcodes and numbered samples.
+	sampleLabel = regexp.MustCompile(`^(GSM\d|[SED]R[RXS]\d{5}|SAM[NED]A?\d|TCGA[-.]|GTEX[-.]|` +
+		`(?i:(sample|cell|patient|rep|replicate|cond|condition|exp)[-_. ]?\d|s\d+$))|[ACGT]{12}`)
+	// commonGenes are in nearly every table of human or mouse symbols.
+	commonGenes = words(`actb gapdh b2m malat1 eef1a1 rplp0 rpl13a hprt1 hprt tp53 trp53 myc jun fos stat1 stat3
+		sox2 gata1 gata2 gata3 pou5f1 nanog a1bg a2m xkr4 cd3e cd3d ms4a1 lyz`)
+
+	spreadsheetError = regexp.MustCompile(`^#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!)`)
+)
+
+func isLabelHeading(heading string) bool {
+	lower := strings.ToLower(heading)
+	return heading == "" || geneHeadings.has(heading) || sampleHeadings.has(heading) || neutralHeadings.has(heading) ||
+		strings.HasSuffix(lower, "_id") || strings.HasSuffix(lower, " id")
+}
+
+// isRowNumbers reports whether the cells count up from 0 or 1.
+func isRowNumbers(cells []string) bool {
+	first := 0
+	if len(cells) > 0 && cells[0] == "1" {
+		first = 1
+	}
+	for i, cell := range cells {
+		if cell != strconv.Itoa(first+i) {
+			return false
+		}
+	}
+	return len(cells) > 0
+}
