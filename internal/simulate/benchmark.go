@@ -1,0 +1,53 @@
+// Package simulate makes expression data from a planted network, to test inference against.
+package simulate
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/grnforge/grnforge/internal/atomicfile"
+	"github.com/grnforge/grnforge/internal/expression"
+	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/network"
+)
+
+// Benchmark is simulated expression with the network that made it.
+type Benchmark struct {
+	Table      *expression.Table
+	Regulators []string
+	Gold       *network.Network
+}
+
+// Save writes expression.tsv, regulators.txt and gold.tsv to dir, which it creates.
+// No file is replaced until all three are written.
+func (b *Benchmark) Save(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil { //nolint:gosec // the umask decides, as for mkdir
+		return err
+	}
+	var files []*atomicfile.File
+	for _, part := range []struct {
+		name  string
+		write func(io.Writer) error
+	}{
+		{"expression.tsv", func(w io.Writer) error { return format.WriteExpression(w, b.Table) }},
+		{"regulators.txt", func(w io.Writer) error { return format.WriteNames(w, b.Regulators) }},
+		{"gold.tsv", func(w io.Writer) error { return format.WriteGold(w, b.Gold) }},
+	} {
+		file, err := atomicfile.Create(filepath.Join(dir, part.name))
+		if err != nil {
+			return err
+		}
+		defer file.Discard()
+		if err := part.write(file); err != nil {
+			return err
+		}
+		files = append(files, file)
+	}
+	for _, file := range files {
+		if err := file.Commit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
