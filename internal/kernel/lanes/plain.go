@@ -47,7 +47,6 @@ func scanPlain(s *Search, packed []Packed, w *Walks, chosen []int32) {
 	for _, walk := range chosen {
 		ends, rows := w.walk(int(walk))
 		var side Packed
-		var best [Width]uint32
 		visited := uint16(0)
 		for cut, end := range ends {
 			if visited == end {
@@ -61,14 +60,15 @@ func scanPlain(s *Search, packed []Packed, w *Walks, chosen []int32) {
 			for l, total := range &side {
 				sum, count := Unpack(total)
 				excess := float32(sum*s.count[l]) - float32(count*s.sum[l])
-				// An empty side has no excess, and the addend, too small to change any other product, spares it 0/0.
-				score := math.Float32bits(excess * excess / (float32(count*(s.count[l]-count)) + 1e-10))
-				best[l] = max(best[l], score&^(MaxCuts-1)|uint32(cut))
-			}
-		}
-		for l, bits := range &best {
-			if score := math.Float32frombits(bits); score > s.score[l] && walk>>1 != s.self[l] {
-				s.score[l], s.walk[l] = score, walk
+				square, sizes := excess*excess, count*(s.count[l]-count)
+				// Few cuts come near the record, and the rest are spared the division.
+				if square <= 0.999*s.score[l]*sizes || walk>>1 == s.self[l] {
+					continue
+				}
+				score := math.Float32frombits(math.Float32bits(square/sizes)&^(MaxCuts-1) | uint32(cut))
+				if score > s.score[l] {
+					s.score[l], s.walk[l] = score, walk
+				}
 			}
 		}
 	}

@@ -1,6 +1,9 @@
 package lanes
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 const (
 	// MaxCuts is the most bins that a walk may have.
@@ -90,12 +93,37 @@ func (w *Walks) Scan(s *Search, packed []Packed, chosen []int32) {
 	scan(s, packed[:w.rows+1], w, chosen)
 }
 
-// Move relabels, in one lane, the rows before the split's cut that have the label from.
-func (w *Walks) Move(labels []Labels, lane int, split Split, from, to uint8) {
-	ends, rows := w.walk(int(split.Walk))
-	for _, row := range rows[:ends[split.Cut]] {
-		label := &labels[row/rowScale][lane&(Width-1)]
-		// Arithmetic in place of a branch, which would be mispredicted half the time.
-		*label ^= uint8((uint32(*label^from)-1)>>8) & (from ^ to)
+// Move takes the rows before each lane's cut that have the label from, and labels them to.
+func (w *Walks) Move(labels []Labels, splits []Split, from, to uint8) {
+	// A table in place of a branch, which would be mispredicted half the time.
+	relabel := unchanged
+	relabel[from] = to
+	labels = labels[:w.rows+1]
+	for lane, split := range splits {
+		if split.Walk >= 0 {
+			ends, rows := w.walk(int(split.Walk))
+			moveRows(&labels[0][lane], rows[:ends[split.Cut]], &relabel)
+		}
+	}
+}
+
+var unchanged = func() (table [256]uint8) {
+	for label := range table {
+		table[label] = uint8(label)
+	}
+	return table
+}()
+
+// moveRows passes one lane's labels through a table. Bounds checks would double its time.
+func moveRows(lane *uint8, rows []uint16, relabel *[256]uint8) {
+	move := func(row uint16) {
+		label := (*uint8)(unsafe.Add(unsafe.Pointer(lane), uintptr(row)*(Width/rowScale)))
+		*label = relabel[*label]
+	}
+	for i := 0; i < len(rows)-3; i += Stride {
+		move(rows[i])
+		move(rows[i+1])
+		move(rows[i+2])
+		move(rows[i+3])
 	}
 }

@@ -16,10 +16,8 @@ const (
 	batchSamples = 1 << 18
 )
 
-const negligible = 1e-3
-
 // Fit regresses each target on the regulators. It returns a row for each target and a column for each
-// regulator: the share of the target's variance that splits on the regulator explain.
+// regulator: the regulator's share in what the model explains, from 0 to below 1.
 // self[i] is the regulator that is target i itself and so may not predict it, or -1.
 // Targets must be finite. A constant one gets a row of zeros.
 func (r *Regulators) Fit(ctx context.Context, targets matrix.Matrix, self []int, s Settings) ([]float32, error) {
@@ -59,6 +57,9 @@ func (r *Regulators) Fit(ctx context.Context, targets matrix.Matrix, self []int,
 			return nil, err
 		}
 	}
+	for row := range slices.Chunk(importance, r.count) {
+		normalize(row)
+	}
 	return importance, nil
 }
 
@@ -78,21 +79,15 @@ func (r *Regulators) boost(ctx context.Context, groups []*group, s Settings) err
 				continue
 			}
 			for lane, t := range slices.Backward(g.targets) {
-				t.gains[round%s.Window] = gain[lane] / heldOut
-				if round+1 >= s.Window && t.stalled(s.Rate) {
-					groups = retire(groups, g, lane)
+				if !t.stalled(round, gain[lane]/heldOut, s.Rate) {
+					continue
 				}
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				groups = retire(groups, g, lane)
 			}
 		}
 	}
 	return nil
-}
-
-// stalled reports whether the latest trees, on average, failed to predict the samples that they did not see.
-func (t *target) stalled(rate float64) bool {
-	var sum float32
-	for _, gain := range t.gains {
-		sum += gain
-	}
-	return float64(sum) <= negligible*rate*float64(len(t.gains))
 }

@@ -6,13 +6,6 @@ import (
 	"github.com/grnforge/grnforge/internal/kernel/lanes"
 )
 
-// target is the state of one target that is still being fitted.
-type target struct {
-	importance []float32
-	// gains holds the held-out gain of the latest trees, as a ring.
-	gains []float32
-}
-
 // group is up to one vector of targets, in its first lanes.
 type group struct {
 	targets []*target

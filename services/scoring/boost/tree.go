@@ -104,11 +104,7 @@ func (t *grower) record(g *group, index, bagged int) {
 
 // route sends a fold's samples in a node through each lane's split.
 func (t *grower) route(g *group, fold *lanes.Walks, node, index int) {
-	for l, split := range t.splits[index][:len(g.targets)] {
-		if split.Walk >= 0 {
-			fold.Move(t.labels, l, split, uint8(node), uint8(index))
-		}
-	}
+	fold.Move(t.labels, t.splits[index][:len(g.targets)], uint8(node), uint8(index))
 }
 
 // setSteps makes each leaf predict its mean residual, times the rate.
