@@ -145,7 +145,8 @@ func gain(node []Packed, lane int, bins [][]uint16) float64 {
 	if count[0] == 0 || count[1] == 0 {
 		return 0
 	}
-	return math.Pow(sum[0]/count[0]-sum[1]/count[1], 2) * count[0] * count[1] / (count[0] + count[1])
+	gap := sum[0]/count[0] - sum[1]/count[1]
+	return gap * gap * count[0] * count[1] / (count[0] + count[1])
 }
 
 func TestScanFindsTheBestSplit(t *testing.T) {

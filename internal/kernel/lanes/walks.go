@@ -37,7 +37,7 @@ func (w *Walks) Rows() int { return w.rows }
 // Bytes returns the memory that the list holds.
 func (w *Walks) Bytes() int { return 8*cap(w.starts) + 2*cap(w.stream) }
 
-// Append adds a walk of at most MaxCuts bins, each a list of rows that no other bin has.
+// Append adds a walk of at most MaxCuts bins, each a list of rows below Rows that no other bin has.
 func (w *Walks) Append(bins [][]uint16) {
 	w.starts = append(w.starts, len(w.stream))
 	w.stream = append(w.stream, uint16(len(bins)))
@@ -99,11 +99,16 @@ func (w *Walks) Move(labels []Labels, splits []Split, from, to uint8) {
 	relabel := unchanged
 	relabel[from] = to
 	labels = labels[:w.rows+1]
+	// Looking up all lanes first lets their cache misses overlap.
+	var moving [Width][]uint16
 	for lane, split := range splits {
 		if split.Walk >= 0 {
 			ends, rows := w.walk(int(split.Walk))
-			moveRows(&labels[0][lane], rows[:ends[split.Cut]], &relabel)
+			moving[lane] = rows[:ends[split.Cut]]
 		}
+	}
+	for lane := range splits {
+		moveRows(&labels[0][lane], moving[lane], &relabel)
 	}
 }
 
@@ -114,13 +119,13 @@ var unchanged = func() (table [256]uint8) {
 	return table
 }()
 
-// moveRows passes one lane's labels through a table. Bounds checks would double its time.
+// moveRows passes one lane's labels through a table. Like the assembly, it trusts a walk's rows to be in range.
 func moveRows(lane *uint8, rows []uint16, relabel *[256]uint8) {
 	move := func(row uint16) {
 		label := (*uint8)(unsafe.Add(unsafe.Pointer(lane), uintptr(row)*(Width/rowScale)))
 		*label = relabel[*label]
 	}
-	for i := 0; i < len(rows)-3; i += Stride {
+	for i := 0; i < len(rows); i += Stride {
 		move(rows[i])
 		move(rows[i+1])
 		move(rows[i+2])

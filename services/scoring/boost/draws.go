@@ -1,6 +1,7 @@
 package boost
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"github.com/grnforge/grnforge/internal/kernel/lanes"
@@ -31,7 +32,7 @@ func newDraws(r *Regulators, s Settings) *draws {
 		subsample: s.Subsample,
 		bagging:   random.New(s.Seed, "boost/bag"),
 	}
-	candidates := max(1, int(s.Candidates*float64(r.count)+0.5))
+	candidates := max(1, int(math.Round(s.Candidates*float64(r.count))))
 	for node := 1; node < len(d.walks); node++ {
 		d.walks[node] = make([]int32, 2*candidates)
 	}

@@ -209,8 +209,8 @@ func TestTinyTiedAndConstantRows(t *testing.T) {
 }
 
 // Single values between runs that fill a bin make the most bins that a walk can have.
-func TestAlternatingTiesFitInAWalk(t *testing.T) {
-	for samples := 8; samples < 400; samples++ {
+func TestAlternatingTiesStillPredict(t *testing.T) {
+	for samples := 8; samples < 400; samples += 3 {
 		for run := 1; run <= 12; run++ {
 			x := generate(1, samples, func(_, col int) float64 {
 				if col%15 == 14 {
@@ -218,10 +218,18 @@ func TestAlternatingTiesFitInAWalk(t *testing.T) {
 				}
 				return float64(1 + col/(run+1)*2 + min(col%(run+1), 1))
 			})
-			if Bin(x).Bytes() < samples {
-				t.Fatalf("%d samples take no memory", samples)
+			if got := fit(t, x, x, noSelf(x), Settings{Trees: 1, Rate: 1, Subsample: 1})[0][0]; got < 0.8 {
+				t.Fatalf("%d samples in runs of %d: a copy of the target has %v", samples, run, got)
 			}
 		}
+	}
+}
+
+func TestMemoryFollowsNonZeros(t *testing.T) {
+	const regulators, samples, density = 100, 20000, 0.08
+	bytes := Bin(noise(random.New(11, "test"), regulators, samples, density)).Bytes()
+	if each := float64(bytes) / (regulators * samples * density); each < 2 || each > 5 {
+		t.Errorf("a non-zero value takes %.1f bytes, want 2 and some padding", each)
 	}
 }
 
