@@ -139,6 +139,7 @@ func (d *delimited) readPreview() error {
 			return nil
 		case bytes.IndexByte(text, 0) >= 0:
 			return d.errorf(0, "the file is not plain text; save it as TSV or CSV in UTF-8")
+		case len(d.preview) == 0 && bytes.HasPrefix(text, []byte("sep=")): // Excel's note of the separator
 		case !isComment(text):
 			d.preview = append(d.preview, row{line: d.lines.number, text: bytes.Clone(text)})
 			size += len(text)

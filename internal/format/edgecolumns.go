@@ -47,8 +47,9 @@ func findEdgeColumns(d *delimited) (edgeColumns, error) {
 	claim(&c.target, headed(targetHeadings))
 	claim(&c.score, headed(scoreHeadings))
 	claim(&c.sign, headed(signHeadings))
-	claim(&c.regulator, func(int) bool { return true })
-	claim(&c.target, func(int) bool { return true })
+	inUse := func(i int) bool { return slices.ContainsFunc(d.preview, func(r row) bool { return r.cell(i) != "" }) }
+	claim(&c.regulator, inUse)
+	claim(&c.target, inUse)
 	claim(&c.score, func(i int) bool { return 2*count(filled(i), isNumber) >= max(1, len(filled(i))) })
 	claim(&c.sign, func(i int) bool { return slices.ContainsFunc(filled(i), isSignWord) })
 	// The first signs of a list may all be unknown.
@@ -56,7 +57,10 @@ func findEdgeColumns(d *delimited) (edgeColumns, error) {
 	if c.sign == absent && c.width == maxCells {
 		c.sign = len(header)
 	}
-	if c.target == absent || most(filled(c.regulator), isFraction) || most(filled(c.target), isFraction) {
+	holdsNames := func(i int) bool {
+		return i != absent && !most(filled(i), func(cell string) bool { return isFraction(cell) || cell == "+" || cell == "-" })
+	}
+	if !holdsNames(c.regulator) || !holdsNames(c.target) {
 		return c, d.errorf(d.preview[0].line, "want an edge on each line: a regulator, a target, and optionally a score and a sign")
 	}
 	switch {

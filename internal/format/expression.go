@@ -202,6 +202,9 @@ func (t *tableReader) table() (*expression.Table, error) {
 	if slices.ContainsFunc(t.names, func(name string) bool { return !utf8.ValidString(name) }) {
 		return nil, t.errorAt(t.headerLine, "", errNotUTF8)
 	}
+	if last := len(t.labels) - 1; totalHeadings.has(t.labels[last]) {
+		return nil, t.errorAt(t.rowLines[last], "row "+shown(t.labels[last]), errTotal)
+	}
 	if t.genesIn == GenesInRows {
 		if err := t.checkGenes(t.labels, func(i int) (int, string) { return t.rowLines[i], fmt.Sprint("line ", t.rowLines[i]) }); err != nil {
 			return nil, err

@@ -10,6 +10,8 @@ import (
 // absent stands for a column that a file lacks.
 const absent = -1
 
+var errTotal = errors.New("a total is neither a gene nor a sample; remove it")
+
 // layout says what the columns of an expression table hold.
 type layout struct {
 	headerLine int
@@ -34,11 +36,25 @@ func findLayout(d *delimited, o ReadOptions, hints map[string]bool) (layout, err
 	if len(l.names) == 0 {
 		return l, d.errorf(header.line, "found no column of numbers; cells must be parted by tabs, commas, semicolons or spaces")
 	}
-	// A column of Entrez identifiers beside the symbols would pass for a sample.
-	if name := l.names[0]; name != "" && isLabelHeading(name) && !hints[name] {
-		return l, d.errorAt(header.line, "column "+shown(name), errors.New("a table has one column of labels; remove this second one"))
+	for _, name := range l.names {
+		if err := checkValueHeading(name, o.GenesIn); err != nil && !hints[name] {
+			return l, d.errorAt(header.line, "column "+shown(name), err)
+		}
 	}
 	return l, nil
+}
+
+// checkValueHeading keeps a column of other numbers, such as Entrez identifiers, from passing for expression.
+func checkValueHeading(heading string, genesIn Orientation) error {
+	switch word := plain(heading); {
+	case genesIn != GenesInRows && (word == "series" || word == "time"):
+		return errors.New("series and time must come once each, before the first gene")
+	case geneHeadings[word] || sampleHeadings[word] || word == "id" || word == "index":
+		return errors.New("a table has one column of labels, at its left; move or remove this one")
+	case totalHeadings[word]:
+		return errTotal
+	}
+	return nil
 }
 
 // claim gives column i a role, and reports false if it is the first column of values.
@@ -47,12 +63,13 @@ func (l *layout) claim(i int, heading string, rows []row, o ReadOptions) bool {
 	describesSamples := o.GenesIn != GenesInRows
 	// R and pandas put row numbers before the real labels.
 	free := l.label == absent || l.label == 0 && i == 1 && isRowNumbers(column(rows, 0))
+	canLabel := isLabelHeading(heading) || i == 0 && o.GenesIn == GenesInRows
 	switch {
 	case describesSamples && l.series == absent && strings.EqualFold(heading, "series"):
 		l.series = i
 	case describesSamples && l.time == absent && strings.EqualFold(heading, "time"):
 		l.time = i
-	case free && (isLabelHeading(heading) && !most(cells, isFraction) || most(cells, isText)), i == 0 && o.GenesIn == GenesInRows && !most(cells, isFraction):
+	case free && (canLabel && !most(cells, isFraction) || most(cells, isText)):
 		l.label = i
 	default:
 		return false
@@ -66,8 +83,8 @@ func takeHeader(d *delimited, hints map[string]bool) (row, error) {
 	at := max(0, slices.IndexFunc(d.preview, func(r row) bool {
 		return len(r.cells) >= width-1 && r.filled() >= min(2, width-1)
 	}))
-	// A title of many words is as wide as a table of few columns, but another row of text follows it.
-	for d.sep == ' ' && at+2 < len(d.preview) && all(d.preview[at+1].cells, isText) && !all(d.preview[at+2].cells, isText) {
+	// A title can be as wide as a narrow table, or as any if spaces part the cells, but more text follows it.
+	for at+2 < len(d.preview) && (d.sep == ' ' || d.preview[at].filled() == 1) && isAllText(d.preview[at+1]) {
 		at++
 	}
 	header, below := d.preview[at], d.preview[at+1:]
@@ -89,12 +106,15 @@ func takeHeader(d *delimited, hints map[string]bool) (row, error) {
 		return row{}, d.errorf(header.line, "the table has a header but no rows")
 	}
 	// R leaves out the cell above the row names.
-	if usualWidth(below) == len(header.cells)+1 && header.cell(0) != "" && !most(column(below, 0), isFraction) {
+	oneLonger := count(below, func(r row) bool { return len(r.cells) == len(header.cells)+1 })
+	if 2*oneLonger > len(below) && header.cell(0) != "" && !most(column(below, 0), isFraction) {
 		header.cells = slices.Insert(header.cells, 0, "")
 	}
 	d.preview = below
 	return header, nil
 }
+
+func isAllText(r row) bool { return r.filled() > 0 && count(r.cells, isText) == r.filled() }
 
 // isData tells a row of values from a header, whose names may be numbers too: times, or Entrez identifiers.
 func isData(r row, below []row, hints map[string]bool) bool {

@@ -98,17 +98,18 @@ func isText(cell string) bool { return !isNumber(cell) && !isMissing(cell) }
 // maxDigits is the most digits that always fit in an int64.
 const maxDigits = 18
 
-var powersOfTen = func() (powers [maxDigits + 1]float64) {
+// powersOfTen stops where a quotient could fall below the normal float32 values.
+var powersOfTen = func() (powers [37]float64) {
 	for i := range powers {
 		powers[i] = math.Pow10(i)
 	}
 	return powers
 }()
 
-// scanPlain is the fast path for the bulk of a table. It fills dst from the start of
-// text for as long as cells are bare decimals such as -12.5, and returns how many it
-// read and the rest of the text, which is nil after the last cell. A value is within
-// one float64 rounding of the exact one before it is rounded to float32.
+// scanPlain is the fast path for the bulk of a table. It fills dst from the start of text
+// for as long as cells are bare numbers such as -12.5 or 1.5e-03, and returns how many it
+// read and the rest of the text, which is nil after the last cell. A value is within a few
+// float64 roundings of the exact one before it is rounded to float32.
 func scanPlain(dst []float32, text []byte, sep, mark byte) (int, []byte) {
 	if mark == 0 || mark == sep {
 		mark = '0' // which never follows a run of digits
@@ -116,25 +117,27 @@ func scanPlain(dst []float32, text []byte, sep, mark byte) (int, []byte) {
 	i := 0
 	for n := range dst {
 		start := i
-		var negative int64
+		var negative, mantissa int64
 		if i < len(text) && text[i] == '-' {
 			negative, i = -1, i+1
 		}
-		var mantissa int64
 		first := i
 		for ; i < len(text) && text[i]-'0' <= 9; i++ {
 			mantissa = mantissa*10 + int64(text[i]-'0')
 		}
 		digits, decimals := i-first, 0
 		if i < len(text) && text[i] == mark {
-			i++
-			first = i
-			for ; i < len(text) && text[i]-'0' <= 9; i++ {
-				mantissa = mantissa*10 + int64(text[i]-'0')
+			for i++; i < len(text) && text[i]-'0' <= 9; i++ {
+				if mantissa < 1e17 { // later digits are far below float32's precision
+					mantissa, decimals = mantissa*10+int64(text[i]-'0'), decimals+1
+				}
 			}
-			decimals = i - first
 		}
-		if digits += decimals; digits == 0 || digits > maxDigits || i < len(text) && text[i] != sep {
+		if i < len(text) && text[i] != sep {
+			exponent, length := scanExponent(text[i:])
+			decimals, i = decimals-exponent, i+length
+		}
+		if digits == 0 || digits > maxDigits || uint(decimals) >= uint(len(powersOfTen)) || i < len(text) && text[i] != sep {
 			return n, text[start:]
 		}
 		dst[n] = float32(float64(mantissa^negative-negative) / powersOfTen[decimals])
@@ -144,4 +147,19 @@ func scanPlain(dst []float32, text []byte, sep, mark byte) (int, []byte) {
 		i++
 	}
 	return len(dst), text[i:]
+}
+
+// scanExponent reads an exponent as C prints it, such as e-05. Its length is 0 for anything else.
+func scanExponent(text []byte) (exponent, length int) {
+	if len(text) < 4 || text[0] != 'e' && text[0] != 'E' || text[2]-'0' > 9 || text[3]-'0' > 9 {
+		return 0, 0
+	}
+	exponent = int(text[2]-'0')*10 + int(text[3]-'0')
+	switch text[1] {
+	case '+':
+		return exponent, 4
+	case '-':
+		return -exponent, 4
+	}
+	return 0, 0
 }

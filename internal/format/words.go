@@ -18,14 +18,16 @@ func words(list string) vocabulary {
 	return v
 }
 
-// has ignores case, spaces and punctuation: Gene_ID is geneid.
-func (v vocabulary) has(heading string) bool {
-	return v[strings.Map(func(r rune) rune {
+func (v vocabulary) has(heading string) bool { return v[plain(heading)] }
+
+// plain drops case, spaces and punctuation: Gene_ID is geneid.
+func plain(heading string) string {
+	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, heading)]
+	}, heading)
 }
 
 // Headings of a column of row labels.
@@ -36,8 +38,10 @@ var (
 		orf yorf locus locustag`)
 	sampleHeadings = words(`sample samples sampleid samplename samplenumber cell cells cellid cellname barcode barcodes
 		cellbarcode condition conditions experiment patient patientid subject subjectid donor replicate
-		obs observation array chip`)
-	neutralHeadings = words(`id ids index idx name names label row rowid rowname rownames rownumber unnamed0 identifier`)
+		obs observation array`)
+	neutralHeadings = words(`id index idx name names label row rowid rowname rownames rownumber unnamed0 identifier`)
+	// totalHeadings label the sums that a spreadsheet adds below or beside a table.
+	totalHeadings = words(`total totals grandtotal`)
 )
 
 // Headings of the columns of an edge list.

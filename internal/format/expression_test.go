@@ -1,0 +1,280 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/grnforge/grnforge/internal/expression"
+	"github.com/grnforge/grnforge/internal/matrix"
+	"github.com/grnforge/grnforge/internal/random"
+	"github.com/grnforge/grnforge/internal/realdata"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func gzipped(text string) string {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	must(io.WriteString(w, text))
+	must(0, w.Close())
+	return packed.String()
+}
+
+func readTable(text string, o ReadOptions) (*expression.Table, error) {
+	return ReadExpression("t.tsv", strings.NewReader(text), o)
+}
+
+// describe prints each gene with its values.
+func describe(t *expression.Table) string {
+	var genes []string
+	for i, gene := range t.Genes {
+		genes = append(genes, fmt.Sprint(gene, t.Values.Dense(make([]float32, t.Values.Cols), i)))
+	}
+	return strings.Join(genes, " ")
+}
+
+// wantError checks that err is an *Error whose message has the given text.
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if located, ok := errors.AsType[*Error](err); !ok || !strings.Contains(located.Error(), text) {
+		t.Errorf("got error %v, want an *Error with %q", err, text)
+	}
+}
+
+const cleanTable = "a\tb\n1.5\t4\n-2\t0\n300\t0.25\n"
+
+// savedTables are cleanTable as people and programs save it.
+var savedTables = map[string]string{
+	"clean":            cleanTable,
+	"gzip":             gzipped(cleanTable),
+	"gzip in blocks":   gzipped(cleanTable[:7]) + gzipped(cleanTable[7:]),
+	"zstd":             string(must(zstd.NewWriter(nil)).EncodeAll([]byte(cleanTable), nil)),
+	"UTF-16":           must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(cleanTable)),
+	"BOM and CRLF":     "\ufeffa,b\r\n1.5,4\r\n-2,0\r\n300,0.25\r\n",
+	"CR, unended":      "a,b\r1.5,4\r-2,0\r300,0.25",
+	"quotes":           "\"a\",\"b\"\n\"1.5\",\"4\"\n\"-2\",0\n3e2, .25 \n",
+	"semicolons":       "sep=;\na;b\n1,5;4\n-2;0\n300;0,25\n",
+	"quoted commas":    "a,b\n\"1,5\",4\n-2,0\n300,\"0,25\"\n",
+	"spaces":           "My liver data\n  a   b\n 1.5  4 \n  -2  0\n300 0.25\n",
+	"title, comments":  "Liver, day 2\t\n\t\n# by R\na\tb\n1.5\t4\n\n# checked\n-2\t0\n300\t0.25\n\t\n",
+	"numpy header":     "# a b\n1.5 4\n-2 0\n300 0.25\n",
+	"margins":          ",a,b,,\n,1.5,4,,\n,-2,0,\n,300,0.25,,\n",
+	"pandas index":     ",a,b\n0,1.5,4\n1,-2,0\n2,300,0.25\n",
+	"R row numbers":    "\"a\" \"b\"\n\"1\" 1.5 4\n\"2\" -2 0\n\"3\" 300 0.25\n",
+	"R short header":   "GSM1\tGSM2\tGSM3\na\t1.5\t-2\t300\nb\t4\t0\t0.25\n",
+	"gene corner":      "Gene_ID,x,y,z\na,1.5,-2,300\nb,4,0,0.25\n",
+	"times as samples": "gene,0,0.5,1\na,1.5,-2,300\nb,4,0,0.25\n",
+	"index and labels": "\"\",\"gene\",\"x\",\"y\",\"z\"\n\"1\",\"a\",1.5,-2,300\n\"2\",\"b\",4,0,0.25\n",
+	"numeric samples":  "sample,a,b\n17,1.5,4\n5,-2,0\n9,300,0.25\n",
+	"barcodes":         ",a,b\nAAACCTGAGCTAGTCT-1,1.5,4\nAAACCTGAGCTAGTCA-1,-2,0\nAAACCTGAGCTAGTCC-1,300,0.25\n",
+}
+
+func TestSavedTablesReadAlike(t *testing.T) {
+	for name, text := range savedTables {
+		t.Run(name, func(t *testing.T) {
+			table, err := ReadExpression("t", iotest.OneByteReader(strings.NewReader(text)), ReadOptions{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got, want := describe(table), "a[1.5 -2 300] b[4 0 0.25]"; got != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
+		})
+	}
+}
+
+func TestOrientationFollowsEvidence(t *testing.T) {
+	const square = ",x,y\na,1,2\nb,3,4\n"
+	for _, c := range []struct {
+		text    string
+		options ReadOptions
+		want    string
+	}{
+		{square, ReadOptions{GenesIn: GenesInRows, Hints: []string{"x"}}, "a[1 2] b[3 4]"},
+		{square, ReadOptions{GenesIn: GenesInColumns}, "x[1 3] y[2 4]"},
+		{square, ReadOptions{Hints: []string{"b", "q"}}, "a[1 2] b[3 4]"},
+		{square, ReadOptions{Hints: []string{"y"}}, "x[1 3] y[2 4]"},
+		{",x,y\nENSG00000141510,1,2\n", ReadOptions{}, "ENSG00000141510[1 2]"},
+		{"number,x,y\n7157,1,2\n672,3,4\n", ReadOptions{GenesIn: GenesInRows}, "7157[1 2] 672[3 4]"},
+		{"7157,672\n1.5,2.5\n", ReadOptions{}, "7157[1.5] 672[2.5]"},
+		{"IDS,CHIP\n1,2\n3,4\n", ReadOptions{}, "IDS[1 3] CHIP[2 4]"},
+	} {
+		table, err := readTable(c.text, c.options)
+		if err != nil || describe(table) != c.want {
+			t.Errorf("%q with %+v: got %+v, %v, want %s", c.text, c.options, table, err, c.want)
+		}
+	}
+}
+
+func TestBadTablesAreLocated(t *testing.T) {
+	long := gzipped("a\tb\n" + strings.Repeat("1\t2\n", 100))
+	for text, want := range map[string]string{
+		"":                                   "t.tsv: the file is empty",
+		"a\tb\n":                             "t.tsv:1: the table has a header but no rows",
+		"PK\x03\x04\x00":                     "not plain text",
+		long[:len(long)-5]:                   "the file is cut short",
+		"1.5,2\n3,4\n":                       "t.tsv:1: the first row holds numbers",
+		"Sox2,5,3\nMyc,1,2\n":                "t.tsv:1: the first row holds numbers",
+		"gene,x,y\na,1,2\n\nb,3\nc,5,6\n":    `t.tsv:4: gene "b": got 1 values, want 2`,
+		"a,b\n1,2\n3,4,5\n":                  "t.tsv:3: got 3 values, want 2",
+		"a,b\r\n1,2\r\n3,high\r\n":           `t.tsv:3: gene "b": "high" is not a number`,
+		"gene,x,y\na,1,NA\n":                 `t.tsv:2: gene "a", sample "y": the value is missing`,
+		"a,b\n1,-Inf\n":                      `gene "b": "-Inf" is infinite`,
+		"a,b\n1,1e39\n":                      `gene "b": "1e39" is beyond the largest value`,
+		"a,b\n1,1_0\n":                       "not a number",
+		"a\tb\n1,234\t2\n":                   "thousands separator",
+		"a;b\n1,5;1.234\n":                   "thousands separator",
+		"gene,x\na,1\nb,2\na,3\n":            `t.tsv:4: gene "a": the name is in both line 2 and line 4`,
+		"a,b,a\n1,2,3\n":                     `t.tsv:1: gene "a": the name is in both column 1 and column 3`,
+		"a,,c\n1,2,3\n":                      "the gene in column 2 has no name",
+		"gene,x\ncaf\xe9,1\n":                "not UTF-8",
+		"gene,x\n\"a,1\nb,2\n":               "a quote is not closed",
+		",x,y\na,1,2\nb,3,4\n":               "--genes-in",
+		"gene,x\na,1\nTotal,1\n":             `t.tsv:3: row "Total"`,
+		"a,b,time\n1,2,3\n":                  `column "time"`,
+		"symbol,entrez,x\na,7157,1\n":        `column "entrez"`,
+		"mouse,a\n1,5\n2,5\n3,7\n4,1\n5,2\n": `column "mouse": its numbers look like row labels`,
+	} {
+		_, err := readTable(text, ReadOptions{})
+		wantError(t, err, want)
+	}
+}
+
+// endless repeats a text for ever.
+type endless struct {
+	text string
+	at   int
+}
+
+func (e *endless) Read(p []byte) (int, error) {
+	for i := range p {
+		p[i], e.at = e.text[e.at], (e.at+1)%len(e.text)
+	}
+	return len(p), nil
+}
+
+func TestEndlessInputMeetsALimit(t *testing.T) {
+	_, err := ReadExpression("t", io.MultiReader(strings.NewReader("gene,x\n"), &endless{text: "a,0\n"}), ReadOptions{GenesIn: GenesInRows})
+	wantError(t, err, fmt.Sprintf("t:%d: the table is larger than the limit", expression.MaxGenes+2))
+	_, err = ReadExpression("t", &endless{text: "1"}, ReadOptions{})
+	wantError(t, err, "t:1: the line is longer than the limit")
+}
+
+func TestReadErrorStaysReachable(t *testing.T) {
+	cause := errors.New("disk failed")
+	for _, start := range []string{"", "a,b\n1,2\n3", gzipped(cleanTable)[:20]} {
+		_, err := ReadExpression("t", io.MultiReader(strings.NewReader(start), iotest.ErrReader(cause)), ReadOptions{})
+		if !errors.Is(err, cause) {
+			t.Errorf("after %q: got %v", start, err)
+		}
+	}
+}
+
+func TestExpressionRoundTrip(t *testing.T) {
+	want := &expression.Table{
+		Genes:   []string{"#a\tb", `5" end`},
+		Samples: []string{"w", "x", "y", "z"}, Series: []string{"1", "1", "2", ""}, Times: []float64{0, 0.1, -20, math.NaN()},
+		Values: matrix.Matrix{Cols: 4, Rows: []matrix.Row{
+			{Values: []float32{1.0 / 3, 0, math.MaxFloat32, -1e-30}},
+			{Index: []uint32{2}, Values: []float32{7}},
+		}},
+	}
+	var text strings.Builder
+	must(0, WriteExpression(&text, want))
+	if got := must(readTable(text.String(), ReadOptions{})); fmt.Sprintf("%#v", got) != fmt.Sprintf("%#v", want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestMostlyZeroRowsAreSparse(t *testing.T) {
+	want := []matrix.Row{{Index: []uint32{3}, Values: []float32{2}}, {Values: []float32{1, 2, 0, 4}}}
+	for _, text := range []string{"gene,w,x,y,z\na,0,0,-0,2\nb,1,2,0,4\n", "a,b\n0,1\n0,2\n-0,0\n2,4\n"} {
+		if got := must(readTable(text, ReadOptions{})).Values.Rows; !reflect.DeepEqual(got, want) {
+			t.Errorf("%q: got %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestFastPathAgreesWithStrconv(t *testing.T) {
+	rng := random.New(1, "test/decimals")
+	for range 100_000 {
+		cell := strconv.FormatFloat(rng.NormFloat64()*math.Pow10(rng.IntN(8)-4), 'f', rng.IntN(20), 64)
+		if rng.IntN(2) == 0 {
+			cell = strconv.FormatFloat(rng.NormFloat64(), 'e', 1+rng.IntN(19), 64)
+		}
+		var got [1]float32
+		n, _ := scanPlain(got[:], []byte(cell), '\t', '.')
+		if want := float32(must(strconv.ParseFloat(cell, 64))); n != 1 || got[0] != want {
+			t.Fatalf("%s: read %d values, %v, want %v", cell, n, got[0], want)
+		}
+	}
+}
+
+// The shape and the sum are those that pandas gives.
+func TestSeuratCounts(t *testing.T) {
+	table := must(readTable(string(must(os.ReadFile(realdata.Path(t, "formats", "pbmc_raw.txt")))), ReadOptions{}))
+	var sum float32
+	for i := range table.Genes {
+		for _, value := range table.Values.NonZeros(i) {
+			sum += value
+		}
+	}
+	if got := fmt.Sprintln(table.Values.Cols, len(table.Genes), table.Genes[0], sum); got != "80 230 MS4A1 19633\n" {
+		t.Error(got)
+	}
+}
+
+func FuzzReadExpression(f *testing.F) {
+	for _, text := range savedTables {
+		f.Add(text, uint8(0))
+	}
+	f.Add("series,time,a\n1,0,2\n,,3\n", uint8(2))
+	f.Fuzz(func(t *testing.T, text string, genesIn uint8) {
+		table, err := readTable(text, ReadOptions{GenesIn: Orientation(genesIn % 3), Hints: []string{"a"}})
+		if err != nil {
+			wantError(t, err, "t.tsv")
+			return
+		}
+		if len(table.Genes) != len(table.Values.Rows) || firstRepeat(table.Genes) != nil {
+			t.Fatalf("genes %q name %d rows", table.Genes, len(table.Values.Rows))
+		}
+		for _, n := range []int{len(table.Samples), len(table.Series), len(table.Times)} {
+			if n != 0 && n != table.Values.Cols {
+				t.Fatalf("%d labels for %d samples", n, table.Values.Cols)
+			}
+		}
+		for i, gene := range table.Genes {
+			notFinite := func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) }
+			if checkName(gene) != nil || slices.ContainsFunc(table.Values.Rows[i].Values, notFinite) {
+				t.Fatalf("gene %q: %v", gene, table.Values.Rows[i])
+			}
+		}
+	})
+}
+
+func BenchmarkReadExpression(b *testing.B) {
+	text := must(os.ReadFile(realdata.Path(b, "bsubtilis", "expression.tsv.gz")))
+	b.ReportAllocs()
+	for b.Loop() {
+		must(ReadExpression("t", bytes.NewReader(text), ReadOptions{}))
+	}
+}
