@@ -95,7 +95,7 @@ func takeEdgeHeader(d *delimited) []string {
 }
 
 func namesBothEnds(r row) bool {
-	return slices.ContainsFunc(r.cells, regulatorHeadings.has) && slices.ContainsFunc(r.cells, targetHeadings.has)
+	return count(r.cells, headsGenes) >= 2
 }
 
 // isEdge tells an edge between genes that are called Gene1 and Gene2 from BEELINE's header.

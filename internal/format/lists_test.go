@@ -62,11 +62,12 @@ var savedEdges = map[string]string{
 	"My run\nscore,Target gene,Regulator\n3,b,a\n":            "[a>b] [3] []",
 	",TF,target,importance\n7,a,b,3\n":                        "[a>b] [3] []",
 	"\"TF\" \"target\" \"w\"\n\"7\" \"a\" \"b\" 3\n":          "[a>b] [3] []",
-	"left,right,mi\na,b,3\n":                                  "[a>b] [3] []",
-	"#source\ttarget\tp.value\na\tb\t0.001\nb\tc\t1e-300\n":   "[a>b b>c] [3 300] []",
-	"source,target,rank\na,b,1\nb,c,2\n":                      "[a>b b>c] [1 0.5] []",
-	"tf,target,effect\na,b,Repression\nb,c,dual\n":            "[a>b b>c] [] [-1 0]",
-	strings.Repeat("a\tb\n", 50) + "b\tc\t+\n":                "[" + strings.Repeat("a>b ", 50) + "b>c] [] [" + strings.Repeat("0 ", 50) + "1]",
+	"gene,TF\nb,a\n":         "[a>b] [] []",
+	"left,right,mi\na,b,3\n": "[a>b] [3] []",
+	"#source\ttarget\tp.value\na\tb\t0.001\nb\tc\t1e-300\n": "[a>b b>c] [3 300] []",
+	"source,target,rank\na,b,1\nb,c,2\n":                    "[a>b b>c] [1 0.5] []",
+	"tf,target,effect\na,b,Repression\nb,c,dual\n":          "[a>b b>c] [] [-1 0]",
+	strings.Repeat("a\tb\n", 50) + "b\tc\t+\n":              "[" + strings.Repeat("a>b ", 50) + "b>c] [] [" + strings.Repeat("0 ", 50) + "1]",
 }
 
 func TestSavedEdges(t *testing.T) {

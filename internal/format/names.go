@@ -88,7 +88,7 @@ const titleRows = 5
 
 func isListHeading(cell string) bool {
 	numbered := cell != "" && isWhole(cell[len(cell)-1:]) // Gene1 heads an edge list, but here it is a gene
-	return !numbered && (geneHeadings.has(cell) || regulatorHeadings.has(cell) || targetHeadings.has(cell) || cell == "name")
+	return !numbered && (headsGenes(cell) || cell == "name")
 }
 
 func isBareName(r row) bool { return !slices.Contains([]byte(r.cell(0)), ' ') }

@@ -79,6 +79,11 @@ func isLabelHeading(heading string) bool {
 		strings.HasSuffix(lower, "_id") || strings.HasSuffix(lower, " id")
 }
 
+// headsGenes reports whether heading announces the genes of a list.
+func headsGenes(heading string) bool {
+	return geneHeadings.has(heading) || regulatorHeadings.has(heading) || targetHeadings.has(heading)
+}
+
 // isRowNumbers reports whether the cells count up from 0 or 1.
 func isRowNumbers(cells []string) bool {
 	first := 0
