@@ -3,9 +3,10 @@ package expression
 
 import "github.com/grnforge/grnforge/internal/matrix"
 
-// The largest table that is accepted. One gene's values must fit in one 8 MiB part.
+// The largest table that is accepted. A gene's values, and a few
+// statistics for every gene, must each fit in one 8 MiB part.
 const (
-	MaxGenes   = 1 << 20
+	MaxGenes   = 1 << 18
 	MaxSamples = 1 << 21
 )
 

@@ -1,0 +1,63 @@
+BUF := bin/buf
+LINTER := bin/golangci-lint
+PLUGINS := bin/protoc-gen-go bin/protoc-gen-go-grpc
+PROTO_DEPS := .cache/proto-deps
+GO_MODULES := . tools internal/kernel/gen
+PYTHON ?= python3
+# The revision whose contracts must keep working.
+RELEASED ?= $(shell git rev-parse --verify --quiet origin/main)
+
+export CGO_ENABLED := 0
+export GOBIN := $(CURDIR)/bin
+
+.PHONY: build test lint breaking generate generate-proto generate-kernels fuzz bench
+
+build:
+	go build -trimpath -o bin/grnforge ./cmd/grnforge
+
+test:
+	go test ./...
+
+lint: $(BUF) $(LINTER) $(PROTO_DEPS)
+	$(BUF) lint
+	$(BUF) format --diff --exit-code proto
+	for module in $(GO_MODULES); do (cd $$module && $(CURDIR)/$(LINTER) run) || exit 1; done
+
+breaking: $(BUF) $(PROTO_DEPS)
+	mkdir -p .cache
+	if git show $(or $(RELEASED),HEAD):gen/contracts.binpb > .cache/released.binpb 2> /dev/null; \
+	then $(BUF) breaking proto --exclude-imports --against .cache/released.binpb; \
+	else echo "No contracts have been released."; fi
+
+generate: generate-proto generate-kernels
+
+generate-proto: $(BUF) $(PLUGINS) $(PROTO_DEPS)
+	$(BUF) format --write proto
+	$(BUF) generate
+	$(BUF) build proto --as-file-descriptor-set --output gen/contracts.binpb
+
+generate-kernels:
+	go generate ./internal/kernel/...
+
+# Runs each fuzz target for FUZZTIME.
+FUZZTIME ?= 10s
+fuzz:
+	grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' cmd internal services | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "./$$(dirname $$file)" || exit 1; done
+
+# Needs GRNFORGE_DATA, and the peers in the environment of PYTHON. See docs/benchmarks.md.
+bench: build
+	$(PYTHON) -m bench $(SUITES)
+
+$(PROTO_DEPS): tools/go.mod tools/protodeps/main.go
+	go run -C tools ./protodeps $(CURDIR)/$@
+	touch $@
+
+$(BUF):
+	go install github.com/bufbuild/buf/cmd/buf@v1.75.0
+$(LINTER):
+	go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+bin/protoc-gen-go:
+	go install google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
+bin/protoc-gen-go-grpc:
+	go install google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/client"
+)
+
+type inferFlags struct {
+	input   inputFlags
+	method  methodFlags
+	running runFlags
+	output  outputFlags
+}
+
+func newInfer() *cobra.Command {
+	var f inferFlags
+	cmd := &cobra.Command{
+		Use:   "infer EXPRESSION",
+		Short: "Rank which regulator controls which gene",
+		Long: `Infer a network from a table of gene expression, or from standard input for "-".
+
+The network has the columns TF, target, importance and sign, best edge first.
+Progress and a summary go to standard error.`,
+		Example: `  grnforge infer expression.tsv.gz --regulators tfs.txt -o network.tsv
+  grnforge infer expression.csv --genes-in rows --method ridge,clr --top 10000
+  grnforge infer expression.tsv --method grnboost2 --set grnboost2.trees=500
+  grnforge infer expression.tsv --server 127.0.0.1:7465 -o network.csv`,
+		Args: oneArgument,
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+	}
+	cmd.Flags().SortFlags = false
+	f.input.register(cmd)
+	f.method.register(cmd)
+	f.running.register(cmd)
+	f.output.register(cmd)
+	return cmd
+}
+
+func (f *inferFlags) run(cmd *cobra.Command, path string) error {
+	start := time.Now()
+	job, err := f.method.job()
+	if err != nil {
+		return err
+	}
+	in, err := f.input.open(cmd, path, job)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	out, err := f.output.open(cmd, append(f.input.paths(), path)...)
+	if err != nil {
+		return err
+	}
+	defer out.discard()
+
+	var fetched client.Fetched
+	err = f.running.connect(cmd, func(ctx context.Context, s session) error {
+		progress := newProgress(cmd.ErrOrStderr())
+		defer progress.close()
+		var created *gatewayv1.Job
+		dataset, err := in.upload(ctx, s.Client)
+		if err != nil {
+			return err
+		}
+		defer func() { s.forget(ctx, created.GetName(), dataset.GetName()) }()
+		job.Dataset = dataset.GetName()
+		if created, err = s.CreateJob(ctx, &gatewayv1.CreateJobRequest{Job: job}); err != nil {
+			return err
+		}
+		if err := s.Await(ctx, created.GetName(), progress.update); err != nil {
+			return err
+		}
+		progress.close()
+		fetched, err = out.save(ctx, s.Client, created.GetName())
+		return err
+	})
+	if err == nil {
+		printSummary(cmd, fetched, out.name(), time.Since(start))
+	}
+	return err
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"buf.build/go/protovalidate"
+	"github.com/spf13/cobra"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/options"
+	"github.com/grnforge/grnforge/services/gateway/plan"
+)
+
+// methodFlags say what a job computes.
+type methodFlags struct {
+	methods, settings []string
+	combiner          string
+	seed              uint64
+}
+
+func (f *methodFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.methods, "method", []string{"auto"}, "`NAME`s of the methods to run and combine; see grnforge methods")
+	flags.StringVar(&f.combiner, "combine", "auto", "`NAME` of the rule that combines the methods")
+	flags.StringArrayVar(&f.settings, "set", nil, "set an option, as `METHOD.OPTION=VALUE`; may be repeated")
+	flags.Uint64Var(&f.seed, "seed", 0, "seed `N` of every random draw (default 0)")
+	must(cmd.RegisterFlagCompletionFunc("method", completeMethods))
+	must(cmd.RegisterFlagCompletionFunc("combine", completeCombiners))
+	must(cmd.RegisterFlagCompletionFunc("set", completeOptions))
+}
+
+// job returns the job that the flags ask for. It is checked here too, so that a slip shows before a long upload.
+func (f *methodFlags) job() (*gatewayv1.Job, error) {
+	job := &gatewayv1.Job{Methods: f.methods, Combiner: f.combiner, Seed: f.seed, Options: &gatewayv1.Options{}}
+	for _, setting := range f.settings {
+		if err := options.Set(job.GetOptions(), setting); err != nil {
+			return nil, fmt.Errorf("--set: %w", err)
+		}
+	}
+	if len(f.settings) > 0 {
+		if invalid, ok := errors.AsType[*protovalidate.ValidationError](protovalidate.Validate(job.GetOptions())); ok {
+			return nil, fmt.Errorf("--set: %s", invalid.Violations[0])
+		}
+	}
+	return job, plan.Check(job)
+}
+
+func completeMethods(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	earlier := typed[:strings.LastIndex(typed, ",")+1]
+	return completions(earlier, plan.Catalog().GetMethods()), cobra.ShellCompDirectiveNoFileComp
+}
+
+func completeCombiners(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return completions("", plan.Catalog().GetCombiners()), cobra.ShellCompDirectiveNoFileComp
+}
+
+func completions(prefix string, methods []*gatewayv1.Method) []string {
+	choices := make([]string, len(methods))
+	for i, method := range methods {
+		choices[i] = cobra.CompletionWithDesc(prefix+method.GetName(), method.GetDescription())
+	}
+	return choices
+}
+
+func completeOptions(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	var choices []string
+	for _, method := range plan.Catalog().GetMethods() {
+		for _, option := range method.GetOptions() {
+			choices = append(choices, cobra.CompletionWithDesc(option.GetName()+"=", option.GetDescription()))
+		}
+	}
+	return choices, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}

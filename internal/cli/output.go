@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/atomicfile"
+	"github.com/grnforge/grnforge/internal/client"
+	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/suggest"
+)
+
+// outputFlags say which edges to write, where and how.
+type outputFlags struct {
+	path, format string
+	top          int64
+	topPerTarget int32
+}
+
+func (f *outputFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVarP(&f.path, "output", "o", "", "`FILE` for the network (default: standard output)")
+	flags.StringVar(&f.format, "format", "", "`NAME` of the output format (default: by the extension, or tsv)")
+	flags.Int64Var(&f.top, "top", 0, "write only the best `N` edges")
+	flags.Int32Var(&f.topPerTarget, "top-per-target", 0, "write only the best `N` regulators of each target")
+	completeWith(cmd, "format", format.NetworkFormats()...)
+}
+
+// output is a destination that is known to be writable. Its owner defers discard.
+type output struct {
+	outputFlags
+	writer io.Writer
+	file   *atomicfile.File // nil for standard output
+}
+
+// open checks the flags and the destination before any work is done. It refuses to replace an input.
+func (f *outputFlags) open(cmd *cobra.Command, inputs ...string) (_ *output, err error) {
+	out := &output{outputFlags: *f, writer: cmd.OutOrStdout()}
+	if f.top < 0 || f.topPerTarget < 0 {
+		return nil, fmt.Errorf("--top and --top-per-target cannot be negative")
+	}
+	if out.format == "" {
+		if out.format, err = format.FormatOf(f.path); err != nil {
+			return nil, err
+		}
+	} else if !slices.Contains(format.NetworkFormats(), out.format) {
+		return nil, fmt.Errorf("%s", suggest.Unknown("format", out.format, format.NetworkFormats()))
+	}
+	if f.path == "" || f.path == "-" {
+		return out, nil
+	}
+	if out.file, err = createApartFrom(f.path, inputs); err != nil {
+		return nil, err
+	}
+	out.writer = out.file
+	return out, nil
+}
+
+// createApartFrom starts a file, unless it would replace one of the inputs.
+func createApartFrom(path string, inputs []string) (*atomicfile.File, error) {
+	if existing, err := os.Stat(path); err == nil && existing.Mode().IsRegular() {
+		for _, input := range inputs {
+			if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
+				return nil, fmt.Errorf("%s is also an input: choose another name for the output", path)
+			}
+		}
+	}
+	return atomicfile.Create(path)
+}
+
+// save fetches a job's network and makes it appear, whole.
+func (o *output) save(ctx context.Context, gateway client.Client, job string) (client.Fetched, error) {
+	request := &gatewayv1.ReadResultRequest{Name: job, Top: o.top, TopPerTarget: o.topPerTarget}
+	fetch := func() (client.Fetched, error) {
+		return gateway.Fetch(ctx, request, func(genes []string) (format.NetworkWriter, error) {
+			return format.NewNetworkWriter(o.writer, o.format, genes)
+		})
+	}
+	if o.file == nil {
+		return interruptible(ctx, fetch) // A pager may hold up the writes for ever.
+	}
+	fetched, err := fetch()
+	if err != nil {
+		return fetched, err
+	}
+	return fetched, o.file.Commit()
+}
+
+func (o *output) discard() {
+	if o.file != nil {
+		o.file.Discard()
+	}
+}
+
+func (o *output) name() string {
+	if o.file == nil {
+		return "standard output"
+	}
+	return o.path
+}

@@ -1,0 +1,95 @@
+// Package cli is the command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc/status"
+
+	"github.com/grnforge/grnforge/internal/kernel"
+)
+
+// Exit codes. The last two are those of a process killed by SIGINT and SIGPIPE.
+const (
+	exitFailure     = 1
+	exitInterrupted = 130
+	exitClosedPipe  = 141
+)
+
+// Run runs one command and returns its exit code. It stops when ctx ends.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		root.PrintErrln("grnforge: interrupted")
+		return exitInterrupted
+	case errors.Is(err, syscall.EPIPE):
+		return exitClosedPipe
+	default:
+		root.PrintErrln("grnforge:", status.Convert(err).Message())
+		return exitFailure
+	}
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "grnforge",
+		Short: "Infer gene regulatory networks from gene expression data",
+		Example: `  grnforge infer expression.tsv --regulators tfs.txt -o network.tsv
+  grnforge evaluate network.tsv --gold gold.tsv`,
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			if name := os.Getenv("GRNFORGE_KERNEL"); name != "" {
+				return kernel.Use(name)
+			}
+			return nil
+		},
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
+	})
+	root.AddCommand(newInfer(), newEvaluate(), newMethods(), newSimulate(), newServe())
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// oneArgument accepts exactly the one argument that a command's usage line names.
+func oneArgument(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("got %d arguments, want one: %s", len(args), cmd.UseLine())
+	}
+	return nil
+}
+
+// must panics on an error that only a wrong flag name in this package can cause.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func completeWith(cmd *cobra.Command, flag string, choices ...string) {
+	must(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+}

@@ -1,0 +1,9 @@
+// Package engine runs jobs on NATS JetStream.
+//
+// A job is a list of stages, and a stage is a list of shards: calls to a compute
+// service. No goroutine owns a job. Its state is one record in a key-value
+// bucket, which queued steps advance by compare-and-swap (step.go). Workers pull
+// shards from a work queue, call their service and commit the responses
+// (worker.go). Bulk data live in an object store, under names that are written
+// once (blob.go). Every message may be delivered again, so every action is idempotent.
+package engine

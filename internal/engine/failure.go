@@ -1,0 +1,34 @@
+package engine
+
+import (
+	"context"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/grnforge/grnforge/internal/rpc"
+)
+
+// maxTries bounds the deliveries of a message whose handling keeps failing.
+const maxTries = 5
+
+// failIfHopeless turns an error that another try would not mend into the end of
+// the job. It returns nil when the message needs no further delivery.
+func (e *Engine) failIfHopeless(ctx context.Context, job, what string, d delivery, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	switch status.Code(err) {
+	case codes.InvalidArgument, codes.FailedPrecondition, codes.ResourceExhausted, codes.NotFound, codes.Unimplemented:
+	default:
+		if d.count < maxTries {
+			return err
+		}
+		err = rpc.ShardFailed.Errorf("%s failed %d times: %s", what, d.count, status.Convert(err).Message())
+	}
+	if _, err = e.End(ctx, job, err); rpc.NotFound.Is(err) {
+		// The job was deleted, and its last shards may have stored more since.
+		return e.Discard(ctx, job)
+	}
+	return err
+}

@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	enginev1 "github.com/grnforge/grnforge/gen/grnforge/engine/v1"
+)
+
+// Planner returns a job's stages, each after those that it waits for. It must
+// give the same plan in every process, because any of them may take the next step.
+type Planner func(ctx context.Context, job *Record) ([]Stage, error)
+
+// Stage is a group of shards that can run side by side.
+type Stage struct {
+	// Name is unique within the job.
+	Name string
+	// After names the stages that must be done first.
+	After []string
+	// Weight is the expected time, on any scale that the job's stages share.
+	Weight float64
+	// Calls lists the shards, given the results of earlier stages. There may be none.
+	Calls func(ctx context.Context, results Results) ([]Call, error)
+}
+
+// Call is one shard: an RPC, by its full name, and its request.
+type Call struct {
+	Method  string
+	Request proto.Message
+}
+
+// Results gives access to the responses of a job's finished stages.
+type Results struct {
+	engine *Engine
+	job    *Record
+}
+
+// Results returns the results of a job.
+func (e *Engine) Results(job *Record) Results { return Results{e, job} }
+
+func resultPrefix(job string) string { return "result." + strings.ReplaceAll(job, "/", ".") + "." }
+
+func resultKey(id *enginev1.ShardId) string {
+	return fmt.Sprintf("%s%d.%d", resultPrefix(id.GetJob()), id.GetStage(), id.GetIndex())
+}
+
+// Responses yields the responses of a stage's shards in order, without their
+// progress reports. An error is the last thing yielded.
+func Responses[M any, P interface {
+	*M
+	proto.Message
+}](ctx context.Context, results Results, stage string) iter.Seq2[P, error] {
+	return func(yield func(P, error) bool) {
+		stages := results.job.GetStages()
+		index := slices.IndexFunc(stages, func(s *enginev1.Stage) bool { return s.GetName() == stage })
+		if index < 0 || !isDone(stages[index]) {
+			yield(nil, fmt.Errorf("%s has no finished stage %q", results.job.GetKey(), stage))
+			return
+		}
+		for shard := range stages[index].GetShards() {
+			blob, err := results.engine.result(ctx, &enginev1.ShardId{Job: results.job.GetKey(), Stage: int32(index), Index: shard})
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for next := results.engine.openBlob(ctx, blob); ; {
+				response := P(new(M))
+				err := next(response)
+				if errors.Is(err, io.EOF) {
+					break
+				}
+				if !yield(response, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (e *Engine) result(ctx context.Context, id *enginev1.ShardId) (*enginev1.Blob, error) {
+	entry, err := e.records.Get(ctx, resultKey(id))
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", resultKey(id), err)
+	}
+	blob := &enginev1.Blob{}
+	return blob, proto.Unmarshal(entry.Value(), blob)
+}
+
+func isDone(stage *enginev1.Stage) bool {
+	return stage.Shards != nil && stage.GetOpened() == stage.GetShards() && len(stage.GetInFlight()) == 0
+}

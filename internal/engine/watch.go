@@ -1,0 +1,162 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"google.golang.org/protobuf/proto"
+
+	enginev1 "github.com/grnforge/grnforge/gen/grnforge/engine/v1"
+	"github.com/grnforge/grnforge/internal/rpc"
+)
+
+const (
+	// snapshotInterval is the least time between two reports of a shard, or two updates of a watcher.
+	snapshotInterval = 50 * time.Millisecond
+	// Announcements may be lost, so listeners also read the record this often.
+	pollInterval = time.Second
+)
+
+var errEnded = errors.New("the job has ended")
+
+func newsPrefix(job string) string      { return "grnforge.news." + strings.ReplaceAll(job, "/", ".") + "." }
+func changedSubject(job string) string  { return newsPrefix(job) + "changed" }
+func endedSubject(job string) string    { return newsPrefix(job) + "ended" }
+func snapshotSubject(job string) string { return newsPrefix(job) + "snapshot" }
+
+// announce tells those who listen now, and stores nothing.
+func (e *Engine) announce(subject string, message proto.Message) {
+	if data, err := proto.Marshal(message); err == nil {
+		_ = e.conn.Publish(subject, data)
+	}
+}
+
+// listen returns the announcements on a subject until ctx ends. Those that find the channel full are dropped.
+func (e *Engine) listen(ctx context.Context, subject string, buffer int) (<-chan *nats.Msg, error) {
+	news := make(chan *nats.Msg, buffer)
+	subscription, err := e.conn.ChanSubscribe(subject, news)
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { _ = subscription.Unsubscribe() })
+	return news, nil
+}
+
+// whileRunning returns a context that ends when the job does, with errEnded or the job's absence as its cause.
+func (e *Engine) whileRunning(ctx context.Context, key string) (context.Context, func(), error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	ended, err := e.listen(ctx, endedSubject(key), 1)
+	if err != nil {
+		cancel(err)
+		return nil, nil, err
+	}
+	check := func() {
+		if job, err := e.Get(ctx, key); rpc.NotFound.Is(err) {
+			cancel(err)
+		} else if job.GetOutcome() != nil {
+			cancel(errEnded)
+		}
+	}
+	check()
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ended:
+			case <-time.After(pollInterval):
+			}
+			check()
+		}
+	}()
+	return ctx, func() { cancel(nil) }, nil
+}
+
+// Progress is how far a job has come.
+type Progress struct {
+	Fraction float64
+	// Stage is the first stage with shards in flight, and Note the latest report of a shard.
+	Stage, Note string
+}
+
+// ProgressOf returns a job's progress by its finished shards.
+func ProgressOf(job *Record) Progress { return progress(job, nil) }
+
+func progress(job *Record, running map[string]*enginev1.Snapshot) Progress {
+	var p Progress
+	var total float64
+	for i, stage := range job.GetStages() {
+		total += stage.GetWeight()
+		if isDone(stage) {
+			p.Fraction += stage.GetWeight()
+			continue
+		}
+		finished := float64(int(stage.GetOpened()) - len(stage.GetInFlight()))
+		for _, index := range stage.GetInFlight() {
+			report := running[resultKey(&enginev1.ShardId{Job: job.GetKey(), Stage: int32(i), Index: index})].GetProgress()
+			finished += report.GetFraction()
+			if p.Stage == "" {
+				p.Stage = stage.GetName()
+			}
+			if p.Note == "" {
+				p.Note = report.GetNote()
+			}
+		}
+		p.Fraction += stage.GetWeight() * finished / float64(max(stage.GetShards(), 1))
+	}
+	if total > 0 {
+		p.Fraction /= total
+	}
+	return p
+}
+
+// Watch calls send with a job as it is now and as it changes, until it has ended.
+// Each call gives the whole state, so a slow watcher skips states and holds nothing up.
+func (e *Engine) Watch(ctx context.Context, key string, send func(*Record, Progress) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	news, err := e.listen(ctx, newsPrefix(key)+"*", 256)
+	if err != nil {
+		return err
+	}
+	running := map[string]*enginev1.Snapshot{}
+	for {
+		job, err := e.Get(ctx, key)
+		if err != nil {
+			return err
+		}
+		if err := send(job, progress(job, running)); err != nil || job.GetOutcome() != nil {
+			return err
+		}
+		if err := awaitChange(ctx, key, news, running); err != nil {
+			return err
+		}
+	}
+}
+
+// awaitChange gathers snapshots until it is time for the next update.
+func awaitChange(ctx context.Context, key string, news <-chan *nats.Msg, running map[string]*enginev1.Snapshot) error {
+	since := time.Now()
+	due := time.NewTimer(pollInterval)
+	defer due.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-due.C:
+			return nil
+		case message := <-news:
+			if message.Subject == endedSubject(key) {
+				return nil
+			}
+			snapshot := &enginev1.Snapshot{}
+			if proto.Unmarshal(message.Data, snapshot) == nil && snapshot.GetId() != nil {
+				running[resultKey(snapshot.GetId())] = snapshot
+			}
+			due.Reset(snapshotInterval - time.Since(since))
+		}
+	}
+}

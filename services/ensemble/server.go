@@ -1,0 +1,67 @@
+// Package ensemble serves the ensemble service, which turns scores into one ranked network.
+package ensemble
+
+import (
+	"cmp"
+	"fmt"
+
+	ensemblev1 "github.com/grnforge/grnforge/gen/grnforge/ensemble/v1"
+	"github.com/grnforge/grnforge/internal/best"
+	"github.com/grnforge/grnforge/internal/network"
+	"github.com/grnforge/grnforge/internal/parts"
+	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/services/ensemble/rank"
+)
+
+// Server implements EnsembleService.
+type Server struct {
+	ensemblev1.UnimplementedEnsembleServiceServer
+	Parts *parts.Cache
+}
+
+// Combine ranks the pairs by the members' scores and streams them, best first.
+func (s Server) Combine(request *ensemblev1.CombineRequest, stream ensemblev1.EnsembleService_CombineServer) error {
+	members, err := s.members(request)
+	if err != nil {
+		return err
+	}
+	self := network.SelfRows[int](request.GetRegulators(), request.GetTargets())
+	scores, cut := members[0].Scores, false
+	if len(members) > 1 || request.GetCombiner() != ensemblev1.Combiner_COMBINER_UNSPECIFIED {
+		rule := rank.LogRank
+		if request.GetCombiner() == ensemblev1.Combiner_COMBINER_BORDA {
+			rule = rank.Borda
+		}
+		if scores, cut, err = rank.Combine(stream.Context(), members, self, rule, network.MaxEdges); err != nil {
+			return err
+		}
+	}
+	kept := best.Largest(scores, self, network.MaxEdges)
+	counts := &ensemblev1.Counts{Edges: int64(len(kept.Values)), Cut: cut || kept.Cut}
+	if err := stream.Send(&ensemblev1.CombineResponse{Content: &ensemblev1.CombineResponse_Counts{Counts: counts}}); err != nil {
+		return err
+	}
+	for edges := range rank.Edges(kept, request.GetRegulators(), request.GetTargets(), parts.EdgesPerMessage) {
+		if err := stream.Send(&ensemblev1.CombineResponse{Content: &ensemblev1.CombineResponse_Edges{Edges: parts.EdgesMessage(edges)}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s Server) members(request *ensemblev1.CombineRequest) ([]rank.Member, error) {
+	members := make([]rank.Member, len(request.GetMembers()))
+	for i, member := range request.GetMembers() {
+		name := fmt.Sprintf("member %d (%s)", i, member.GetName())
+		scores, err := s.Parts.Matrix(name, member.GetScores())
+		if err != nil {
+			return nil, err
+		}
+		if len(scores.Rows) != len(request.GetTargets()) || scores.Cols != len(request.GetRegulators()) {
+			return nil, rpc.BadMatrix.Errorf("%s has %d rows and %d columns, for %d targets and %d regulators",
+				name, len(scores.Rows), scores.Cols, len(request.GetTargets()), len(request.GetRegulators()))
+		}
+		members[i] = rank.Member{Scores: scores, Weight: cmp.Or(member.GetWeight(), 1)}
+	}
+	return members, nil
+}

@@ -1,0 +1,67 @@
+package gateway
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"google.golang.org/protobuf/encoding/protojson"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/evaluate"
+	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/network"
+	"github.com/grnforge/grnforge/internal/rpc"
+)
+
+// Evaluate scores a streamed network file against a gold standard.
+func (Server) Evaluate(stream gatewayv1.GatewayService_EvaluateServer) error {
+	first, err := stream.Recv()
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	header := first.GetHeader()
+	if header == nil {
+		return rpc.InvalidRequest.Errorf("an evaluation starts with a header")
+	}
+	gold, err := edgesIn(header.GetGold(), "the gold standard")
+	if err != nil {
+		return err
+	}
+	exclude, err := edgesIn(header.GetExclude(), "the excluded pairs")
+	if err != nil {
+		return err
+	}
+	ranking, err := format.ReadEdges(cmp.Or(header.GetName(), "the network"), readChunks(stream.Recv))
+	if err != nil {
+		return badFile(err)
+	}
+	result, err := evaluate.Score(ranking, gold, exclude)
+	if err != nil {
+		return rpc.UnsuitableData.Errorf("%v", err)
+	}
+	// The message's fields are the keys of `evaluate --json`.
+	fields, err := json.Marshal(result)
+	if err != nil {
+		return err
+	}
+	evaluation := &gatewayv1.Evaluation{}
+	if err := protojson.Unmarshal(fields, evaluation); err != nil {
+		return err
+	}
+	return stream.SendAndClose(evaluation)
+}
+
+// edgesIn reads an edge list. There is none if the file is nil.
+func edgesIn(file *gatewayv1.File, role string) (*network.Network, error) {
+	if file == nil {
+		return nil, nil
+	}
+	edges, err := format.ReadEdges(cmp.Or(file.GetName(), role), bytes.NewReader(file.GetContent()))
+	if err != nil {
+		return nil, badFile(err)
+	}
+	return edges, nil
+}

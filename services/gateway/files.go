@@ -1,0 +1,73 @@
+package gateway
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/rpc"
+)
+
+// chunkReader reads the chunks of a client's stream as one file.
+type chunkReader struct {
+	next func() ([]byte, error)
+	rest []byte
+	err  error
+}
+
+// readChunks reads the rest of a stream, whose messages must all have their field "chunk" set.
+func readChunks[M interface {
+	proto.Message
+	GetChunk() []byte
+}](receive func() (M, error)) io.Reader {
+	return &chunkReader{next: func() ([]byte, error) {
+		request, err := receive()
+		if err != nil {
+			return nil, err
+		}
+		if m := request.ProtoReflect(); !m.Has(m.Descriptor().Fields().ByName("chunk")) {
+			return nil, rpc.InvalidRequest.Errorf("only chunks may follow a file's header")
+		}
+		return request.GetChunk(), nil
+	}}
+}
+
+func (r *chunkReader) Read(p []byte) (int, error) {
+	for len(r.rest) == 0 && r.err == nil {
+		r.rest, r.err = r.next()
+	}
+	if r.err != nil {
+		return 0, r.err
+	}
+	n := copy(p, r.rest)
+	r.rest = r.rest[n:]
+	return n, nil
+}
+
+// badFile blames a reader's error on the file, unless it is the stream that failed.
+func badFile(err error) error {
+	var broken interface{ GRPCStatus() *status.Status }
+	if errors.As(err, &broken) {
+		return err
+	}
+	return rpc.BadFile.Errorf("%v", err)
+}
+
+// namesIn returns the names of a list and of its file.
+func namesIn(list *gatewayv1.GeneList) ([]string, error) {
+	file := list.GetFile()
+	if file == nil {
+		return list.GetNames(), nil
+	}
+	names, err := format.ReadNames(cmp.Or(file.GetName(), "the list of genes"), bytes.NewReader(file.GetContent()))
+	if err != nil {
+		return nil, badFile(err)
+	}
+	return append(names, list.GetNames()...), nil
+}

@@ -1,0 +1,58 @@
+// Package plan turns a job into stages of shards. It is the one place that
+// knows the methods by name. A plan depends on the job and the data's shape alone.
+package plan
+
+import (
+	"context"
+
+	ensemblev1 "github.com/grnforge/grnforge/gen/grnforge/ensemble/v1"
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/engine"
+)
+
+// Plan is the work of one job.
+type Plan struct {
+	job *gatewayv1.StoredJob
+	// shape counts the genes before any are left out, which is near enough for expected times.
+	shape shape
+	// models are the base methods, which share the scoring service's stages.
+	models []model
+	// stages are those between preparation and combination, and sources give their scores.
+	stages  []engine.Stage
+	sources []source
+	notes   []string
+	// combine is the last stage, which streams the network.
+	combine engine.Stage
+}
+
+// source reads the members that some finished stages give the ensemble.
+type source func(ctx context.Context, results engine.Results, data *prepared) ([]*ensemblev1.Member, error)
+
+// New checks a job's methods and options, and plans it.
+func New(job *gatewayv1.StoredJob) (*Plan, error) {
+	p := &Plan{job: job, shape: shapeOf(job)}
+	chosen, err := chooseMethods(job.GetJob())
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range chosen {
+		if err := m.add(p); err != nil {
+			return nil, err
+		}
+	}
+	p.addScoring()
+	c, err := chooseCombiner(job.GetJob())
+	if err != nil {
+		return nil, err
+	}
+	p.combine = p.combineStage(c.rule)
+	return p, nil
+}
+
+// Stages returns the stages, each after those that it needs.
+func (p *Plan) Stages() []engine.Stage {
+	stages := append([]engine.Stage{p.prepareStage()}, p.stages...)
+	return append(stages, p.combine)
+}
+
+func (p *Plan) options() *gatewayv1.Options { return p.job.GetJob().GetOptions() }

@@ -1,0 +1,84 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	ensemblev1 "github.com/grnforge/grnforge/gen/grnforge/ensemble/v1"
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/engine"
+	"github.com/grnforge/grnforge/internal/network"
+	"github.com/grnforge/grnforge/internal/rpc"
+)
+
+const (
+	namesPerMessage = 1 << 13
+	maxExamples     = 5
+)
+
+// Result sends the messages of a finished job's result, in the order of ReadResult.
+func (p *Plan) Result(ctx context.Context, results engine.Results, send func(*gatewayv1.ReadResultResponse) error) error {
+	for response, err := range engine.Responses[ensemblev1.CombineResponse](ctx, results, stageCombine) {
+		if err != nil {
+			return err
+		}
+		if counts := response.GetCounts(); counts != nil {
+			err = p.sendHead(ctx, results, counts, send)
+		} else {
+			err = send(&gatewayv1.ReadResultResponse{Content: &gatewayv1.ReadResultResponse_Edges{Edges: response.GetEdges()}})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Plan) sendHead(ctx context.Context, results engine.Results, counts *ensemblev1.Counts, send func(*gatewayv1.ReadResultResponse) error) error {
+	if counts.GetEdges() == 0 {
+		return rpc.UnsuitableData.Errorf("no pair of genes shows any evidence of an edge")
+	}
+	data, err := p.prepared(ctx, results)
+	if err != nil {
+		return err
+	}
+	if err := send(&gatewayv1.ReadResultResponse{Content: &gatewayv1.ReadResultResponse_Summary{Summary: p.summary(data, counts)}}); err != nil {
+		return err
+	}
+	for names := range slices.Chunk(p.genes(), namesPerMessage) {
+		if err := send(&gatewayv1.ReadResultResponse{Content: &gatewayv1.ReadResultResponse_Genes{Genes: &gatewayv1.GeneNames{Names: names}}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Plan) summary(data *prepared, counts *ensemblev1.Counts) *gatewayv1.Summary {
+	s := &gatewayv1.Summary{
+		Samples: int32(data.samples), Regulators: int32(data.regulators), Targets: int32(data.targets),
+		Edges: counts.GetEdges(), Notes: slices.Clone(p.notes),
+	}
+	omit := func(cause string, names []string) {
+		if len(names) > 0 {
+			s.Omissions = append(s.Omissions, &gatewayv1.Omission{Cause: cause, Count: int32(len(names)), Examples: names[:min(len(names), maxExamples)]})
+		}
+	}
+	omit("constant genes", p.namesOf(data.selection.GetConstant()))
+	omit("regulators that are not in the data", p.job.GetRegulators().GetAbsent())
+	omit("targets that are not in the data", p.job.GetTargets().GetAbsent())
+	if counts.GetCut() {
+		s.Notes = append(s.Notes, fmt.Sprintf("More pairs had evidence: the network was cut at the best %d million.", network.MaxEdges/1_000_000))
+	}
+	return s
+}
+
+func (p *Plan) genes() []string { return p.job.GetDataset().GetLabels().GetGenes() }
+
+func (p *Plan) namesOf(rows []uint32) []string {
+	names := make([]string, len(rows))
+	for i, row := range rows {
+		names[i] = p.genes()[row]
+	}
+	return names
+}

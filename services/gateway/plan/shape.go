@@ -1,0 +1,44 @@
+package plan
+
+import (
+	"cmp"
+	"iter"
+	"math"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+)
+
+const (
+	// shardSeconds is the work that a shard aims for: enough to dwarf the engine's
+	// few milliseconds, and little enough to keep all cores busy to the end.
+	shardSeconds = 0.15
+	// Shards hold a multiple of targetsPerGroup, which fills the lanes of every kernel.
+	targetsPerGroup = 64
+)
+
+type shape struct{ samples, regulators, targets int }
+
+func shapeOf(job *gatewayv1.StoredJob) shape {
+	expression := job.GetDataset().GetExpression()
+	genes := int(expression.GetRows())
+	return shape{
+		samples:    int(expression.GetColumns()),
+		regulators: cmp.Or(len(job.GetRegulators().GetRows()), genes),
+		targets:    cmp.Or(len(job.GetTargets().GetRows()), genes),
+	}
+}
+
+func (s shape) pairs() float64 { return float64(s.regulators) * float64(s.targets) }
+
+// split cuts the targets into at most maxShards ranges, given the seconds that one target takes.
+func (s shape) split(seconds float64, maxShards int) iter.Seq2[int, int] {
+	groups := (s.targets + targetsPerGroup - 1) / targetsPerGroup
+	shards := int(max(1, min(float64(min(groups, maxShards)), math.Round(seconds*float64(s.targets)/shardSeconds))))
+	return func(yield func(lo, hi int) bool) {
+		for i := range shards {
+			if !yield(i*groups/shards*targetsPerGroup, min((i+1)*groups/shards*targetsPerGroup, s.targets)) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,77 @@
+package gateway
+
+import (
+	"errors"
+	"math"
+
+	"google.golang.org/grpc/codes"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/network"
+	"github.com/grnforge/grnforge/internal/parts"
+	"github.com/grnforge/grnforge/internal/rpc"
+)
+
+var errEnough = errors.New("all edges that were asked for have been sent")
+
+// ReadResult streams the network of a job that has succeeded.
+func (s Server) ReadResult(request *gatewayv1.ReadResultRequest, stream gatewayv1.GatewayService_ReadResultServer) error {
+	ctx := stream.Context()
+	record, err := s.Engine.Get(ctx, request.GetName())
+	if err != nil {
+		return err
+	}
+	if outcome := record.GetOutcome(); outcome == nil {
+		return rpc.NoResult.Errorf("%s is still running", request.GetName())
+	} else if codes.Code(outcome.GetCode()) != codes.OK {
+		return rpc.NoResult.Errorf("%s has no result: %s", request.GetName(), outcome.GetMessage())
+	}
+	p, err := s.plan(ctx, record)
+	if err != nil {
+		return err
+	}
+	cut := newCutter(request)
+	err = p.Result(ctx, s.Engine.Results(record), func(response *gatewayv1.ReadResultResponse) error {
+		if run, ok := response.GetContent().(*gatewayv1.ReadResultResponse_Edges); ok {
+			if cut.left == 0 {
+				return errEnough
+			}
+			run.Edges = parts.EdgesMessage(cut.apply(parts.EdgesOf(run.Edges)))
+		}
+		return stream.Send(response)
+	})
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}
+
+// cutter keeps the best edges of a ranking as they pass.
+type cutter struct {
+	left      int64
+	perTarget int32
+	seen      map[uint32]int32
+}
+
+func newCutter(request *gatewayv1.ReadResultRequest) *cutter {
+	c := &cutter{left: request.GetTop(), perTarget: request.GetTopPerTarget(), seen: map[uint32]int32{}}
+	if c.left == 0 {
+		c.left = math.MaxInt64
+	}
+	return c
+}
+
+func (c *cutter) apply(run network.Edges) network.Edges {
+	if c.perTarget == 0 && int64(run.Len()) <= c.left {
+		c.left -= int64(run.Len())
+		return run
+	}
+	return run.Filter(func(i int) bool {
+		c.seen[run.Target[i]]++
+		if c.left == 0 || c.perTarget > 0 && c.seen[run.Target[i]] > c.perTarget {
+			return false
+		}
+		c.left--
+		return true
+	})
+}
