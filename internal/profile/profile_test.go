@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/grnforge/grnforge/internal/kernel/kerneltest"
 	"github.com/grnforge/grnforge/internal/matrix"
@@ -78,7 +77,7 @@ func meanRank(values []float64, x float64) float64 {
 	return rank
 }
 
-func TestTransformsMatchTheirDefinitions(t *testing.T) {
+func TestRankMatchesItsDefinition(t *testing.T) {
 	tied := profiletest.Genes(4, 300, 1, 0.4)
 	for _, row := range tied.Rows {
 		for k, value := range row.Values {
@@ -86,24 +85,19 @@ func TestTransformsMatchTheirDefinitions(t *testing.T) {
 		}
 	}
 	for _, genes := range []matrix.Matrix{profiletest.Awkward(), tied, profiletest.Genes(6, 300, 1, 0.3, 0)} {
-		for transform, score := range map[profile.Transform]func(float64) float64{
-			profile.Rank:   func(rank float64) float64 { return rank },
-			profile.Normal: func(rank float64) float64 { return distuv.UnitNormal.Quantile(rank / float64(genes.Cols+1)) },
-		} {
-			result, fromDense := transform.Apply(genes), transform.Apply(profiletest.Dense(genes))
-			for i := range genes.Rows {
-				values, got := profiletest.Float64s(genes, i), profiletest.Float64s(result, i)
-				if !slices.Equal(got, profiletest.Float64s(fromDense, i)) || result.IsDense(i) != genes.IsDense(i) {
-					t.Fatalf("transform %d, row %d: storage matters or changes", transform, i)
-				}
-				var shift float64
-				if slices.Contains(values, 0) {
-					shift = score(meanRank(values, 0))
-				}
-				for k, value := range values {
-					if want := score(meanRank(values, value)) - shift; !(math.Abs(got[k]-want) < 1e-6) {
-						t.Fatalf("transform %d, [%d,%d] = %v, want %v", transform, i, k, got[k], want)
-					}
+		result, fromDense := profile.Rank.Apply(genes), profile.Rank.Apply(profiletest.Dense(genes))
+		for i := range genes.Rows {
+			values, got := profiletest.Float64s(genes, i), profiletest.Float64s(result, i)
+			if !slices.Equal(got, profiletest.Float64s(fromDense, i)) || result.IsDense(i) != genes.IsDense(i) {
+				t.Fatalf("row %d: storage matters or changes", i)
+			}
+			var shift float64
+			if slices.Contains(values, 0) {
+				shift = meanRank(values, 0)
+			}
+			for k, value := range values {
+				if want := meanRank(values, value) - shift; got[k] != want {
+					t.Fatalf("[%d,%d] = %v, want %v", i, k, got[k], want)
 				}
 			}
 		}

@@ -24,7 +24,7 @@ func (s *sorter) nonZeros(values []float32) []entry {
 		}
 		bits := math.Float32bits(value)
 		key := bits ^ (-(bits >> 31) | zeroKey)
-		from = append(from, entry{key, uint32(place)}) //nolint:gosec // Columns fit an index.
+		from = append(from, entry{key, uint32(place)})
 		counts[0][key&0xff]++
 		counts[1][key>>8&0xff]++
 		counts[2][key>>16&0xff]++

@@ -58,7 +58,7 @@ func (s spread) fill(dst []float32, m matrix.Matrix, i, first int) {
 	for k := range dst {
 		dst[k] = zero
 	}
-	k, _ := slices.BinarySearch(row.Index, uint32(first)) //nolint:gosec // Columns fit an index.
+	k, _ := slices.BinarySearch(row.Index, uint32(first))
 	for ; k < len(row.Index) && int(row.Index[k]) < first+len(dst); k++ {
 		dst[int(row.Index[k])-first] = float32((float64(row.Values[k]) - s.mean) * scale)
 	}

@@ -35,6 +35,6 @@ func (p *Packed) panel(row int) []float32 { return p.data[row*p.cols:][:PanelRow
 // aligned returns zeros that start on a cache line, so that no vector load spans two.
 func aligned(size int) []float32 {
 	data := make([]float32, size+cacheLine/4)
-	skip := -uintptr(unsafe.Pointer(&data[0])) % cacheLine / 4 //nolint:gosec // The address is only read.
+	skip := -uintptr(unsafe.Pointer(&data[0])) % cacheLine / 4
 	return data[skip:]
 }

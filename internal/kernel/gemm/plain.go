@@ -1,26 +1,32 @@
 package gemm
 
-// denseTilePlain adds a·panel to a whole tile, in 2 × 4 pieces that stay in registers.
+// denseTilePlain adds a·panel to a whole tile, in 3 × 2 pieces that stay in registers.
 func denseTilePlain(c, a Dense, panel []float32) {
-	for j := 0; j < PanelRows; j += 4 {
-		for i := 0; i < tileRows; i += 2 {
-			addPiece((*[4]float32)(c.Row(i)[j:]), (*[4]float32)(c.Row(i + 1)[j:]), a.Row(i), a.Row(i+1), panel[j:])
+	// So few lines of the panel stay in the first-level cache while the pieces walk down them.
+	const lines = 128
+	for k := 0; k < a.Cols; k += lines {
+		depth := min(lines, a.Cols-k)
+		for i := 0; i < tileRows; i += 3 {
+			c0, c1, c2 := c.Row(i), c.Row(i+1), c.Row(i+2)
+			a0, a1, a2 := a.Row(i)[k:k+depth], a.Row(i + 1)[k:], a.Row(i + 2)[k:]
+			for j := 0; j < PanelRows; j += 2 {
+				r0, r1, s0, s1, t0, t1 := piece(a0, a1, a2, panel[k*PanelRows+j:])
+				c0[j], c1[j], c2[j] = c0[j]+r0, c1[j]+s0, c2[j]+t0
+				c0[j+1], c1[j+1], c2[j+1] = c0[j+1]+r1, c1[j+1]+s1, c2[j+1]+t1
+			}
 		}
 	}
 }
 
-func addPiece(c0, c1 *[4]float32, a0, a1, panel []float32) {
-	var s0, s1, s2, s3, t0, t1, t2, t3 float32
-	a1 = a1[:len(a0)]
+// piece returns the dot products of three rows with the first two columns of the panel.
+func piece(a0, a1, a2, panel []float32) (r0, r1, s0, s1, t0, t1 float32) {
+	a1, a2 = a1[:len(a0)], a2[:len(a0)]
 	for k, x := range a0 {
-		y, b := a1[k], panel[k*PanelRows:k*PanelRows+4:k*PanelRows+4]
-		s0, t0 = s0+x*b[0], t0+y*b[0]
-		s1, t1 = s1+x*b[1], t1+y*b[1]
-		s2, t2 = s2+x*b[2], t2+y*b[2]
-		s3, t3 = s3+x*b[3], t3+y*b[3]
+		y, z, b0, b1 := a1[k], a2[k], panel[k*PanelRows], panel[k*PanelRows+1]
+		r0, s0, t0 = r0+x*b0, s0+y*b0, t0+z*b0
+		r1, s1, t1 = r1+x*b1, s1+y*b1, t1+z*b1
 	}
-	*c0 = [4]float32{c0[0] + s0, c0[1] + s1, c0[2] + s2, c0[3] + s3}
-	*c1 = [4]float32{c1[0] + t0, c1[1] + t1, c1[2] + t2, c1[3] + t3}
+	return r0, r1, s0, s1, t0, t1
 }
 
 // sparseRowPlain adds to c the lines of the panel that index names, weighted by values.

@@ -27,7 +27,7 @@ func (s *Sparse) Append(col int, value float32) {
 	if col < 0 || col >= s.cols {
 		panic("gemm: column out of range")
 	}
-	s.index = append(s.index, uint16(col)) //nolint:gosec // Checked above.
+	s.index = append(s.index, uint16(col))
 	s.values = append(s.values, value)
 }
 

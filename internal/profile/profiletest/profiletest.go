@@ -17,7 +17,7 @@ func Genes(genes, samples int, densities ...float64) matrix.Matrix {
 	m := matrix.Matrix{Cols: samples, Rows: make([]matrix.Row, genes)}
 	for i := range m.Rows {
 		row, loading := &m.Rows[i], rng.NormFloat64()
-		for j := range uint32(samples) { //nolint:gosec // Columns fit an index.
+		for j := range uint32(samples) {
 			if rng.Float64() < densities[i%len(densities)] {
 				row.Index = append(row.Index, j)
 				row.Values = append(row.Values, float32(1+loading*factor[j]+rng.NormFloat64()))

@@ -12,6 +12,12 @@ import (
 func (r *Ridge) prepareDual(ctx context.Context, regulators matrix.Matrix) error {
 	count := len(regulators.Rows)
 	r.inverse = gemm.NewDense(r.samples, r.samples)
+	// Centring leaves XᵀX singular along the constant vector, where rounding could outweigh λ.
+	// Adding a constant gives that direction an average eigenvalue, and changes nothing for centred vectors.
+	lift := float32(count) / float32(r.samples) / float32(r.samples)
+	for k := range r.inverse.Data {
+		r.inverse.Data[k] = lift
+	}
 	genes, samples := gemm.NewDense(block, r.samples), gemm.NewDense(r.samples, block)
 	var packed gemm.Packed
 	for first := 0; first < count; first += block {

@@ -125,6 +125,21 @@ func TestManyDuplicatesShareTheirWeight(t *testing.T) {
 	}
 }
 
+// With so many regulators lambda hardly shrinks, so a target's coefficients reproduce it: Σ β·r = 1.
+func TestManyRegulatorsInFewSamplesFitExactly(t *testing.T) {
+	const regulators = 200000
+	genes := profiletest.Genes(regulators+1, 6, 1)
+	coefficients, _ := fit(t, genes, regulators, regulators, linear.MinLambda)
+	target := profiletest.Float64s(genes, regulators)
+	var explained float64
+	for j, beta := range coefficients {
+		explained += float64(beta) * stat.Correlation(target, profiletest.Float64s(genes, j), nil)
+	}
+	if !(math.Abs(explained-1) < 1e-4) {
+		t.Errorf("the fit explains %g of the target", explained)
+	}
+}
+
 func TestBitsIgnoreShardsStorageAndWidth(t *testing.T) {
 	for _, samples := range []int{135, 200} {
 		genes := profiletest.Genes(160, samples, 1, 0.1, 0.5)
