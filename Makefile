@@ -10,7 +10,7 @@ RELEASED ?= $(shell git rev-parse --verify --quiet origin/main)
 export CGO_ENABLED := 0
 export GOBIN := $(CURDIR)/bin
 
-.PHONY: build test lint breaking generate generate-proto generate-kernels fuzz bench
+.PHONY: build test lint breaking generate generate-proto generate-kernels generate-docs fuzz bench
 
 build:
 	go build -trimpath -o bin/grnforge ./cmd/grnforge
@@ -29,7 +29,7 @@ breaking: $(BUF) $(PROTO_DEPS)
 	then $(BUF) breaking proto --exclude-imports --against .cache/released.binpb; \
 	else echo "No contracts have been released."; fi
 
-generate: generate-proto generate-kernels
+generate: generate-proto generate-kernels generate-docs
 
 generate-proto: $(BUF) $(PLUGINS) $(PROTO_DEPS)
 	$(BUF) format --write proto
@@ -38,6 +38,9 @@ generate-proto: $(BUF) $(PLUGINS) $(PROTO_DEPS)
 
 generate-kernels:
 	go generate ./internal/kernel/...
+
+generate-docs:
+	go run ./internal/refdocs docs
 
 # Runs each fuzz target for FUZZTIME.
 FUZZTIME ?= 10s

@@ -33,6 +33,9 @@ func (e *Engine) consume(ctx context.Context, subject string, slots *semaphore.W
 		AckWait:       ackWait,
 		MaxAckPending: -1,
 		MaxWaiting:    1 << 16,
+		// The queue itself drops what is acknowledged. So after a restart a fresh
+		// consumer delivers the rest at once, and counts no earlier try against it.
+		MemoryStorage: true,
 	})
 	if err != nil {
 		return err

@@ -85,11 +85,11 @@ func (e *Engine) checkVersion(ctx context.Context) error {
 }
 
 // enqueue stores a message in the work queue.
-func (e *Engine) enqueue(ctx context.Context, subject string, message proto.Message) error {
+func (e *Engine) enqueue(ctx context.Context, subject string, message proto.Message, options ...jetstream.PublishOpt) error {
 	data, err := proto.Marshal(message)
 	if err != nil {
 		return err
 	}
-	_, err = e.js.Publish(ctx, subject, data)
+	_, err = e.js.Publish(ctx, subject, data, options...)
 	return err
 }

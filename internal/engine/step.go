@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -70,18 +71,14 @@ func (s *stepper) handle(ctx context.Context, d delivery) error {
 	turn := &s.turns[maphash.String(s.seed, step.GetJob())%uint64(len(s.turns))]
 	turn.Lock()
 	defer turn.Unlock()
-	// An earlier delivery may have died between its compare-and-swap and its queueing.
-	err := s.step(ctx, step, d.count > 1 || step.GetFinished() == nil)
-	return s.failIfHopeless(ctx, step.GetJob(), "planning", d, err)
+	return s.failIfHopeless(ctx, step.GetJob(), "planning", d, s.step(ctx, step))
 }
 
-func (s *stepper) step(ctx context.Context, step *enginev1.Step, queueAll bool) error {
+func (s *stepper) step(ctx context.Context, step *enginev1.Step) error {
 	var opened []*enginev1.ShardId
+	var isNews bool
 	job, err := s.update(ctx, step.GetJob(), func(job *Record) error {
-		if finished := step.GetFinished(); finished != nil && int(finished.GetStage()) < len(job.GetStages()) {
-			stage := job.GetStages()[finished.GetStage()]
-			stage.InFlight = slices.DeleteFunc(stage.InFlight, func(i int32) bool { return i == finished.GetIndex() })
-		}
+		isNews = markFinished(job, step.GetFinished())
 		if err := s.planReadyStages(ctx, job); err != nil {
 			return err
 		}
@@ -98,7 +95,8 @@ func (s *stepper) step(ctx context.Context, step *enginev1.Step, queueAll bool) 
 		s.plans.Remove(planKey(job))
 		return nil
 	}
-	if queueAll {
+	if !isNews {
+		// An earlier delivery may have died between its compare-and-swap and its queueing.
 		opened = inFlight(job)
 	}
 	for _, id := range opened {
@@ -107,6 +105,19 @@ func (s *stepper) step(ctx context.Context, step *enginev1.Step, queueAll bool) 
 		}
 	}
 	return nil
+}
+
+// markFinished takes a shard out of flight, and reports whether it was there.
+func markFinished(job *Record, id *enginev1.ShardId) bool {
+	if id == nil || int(id.GetStage()) >= len(job.GetStages()) {
+		return false
+	}
+	stage := job.GetStages()[id.GetStage()]
+	at := slices.Index(stage.GetInFlight(), id.GetIndex())
+	if at >= 0 {
+		stage.InFlight = slices.Delete(stage.InFlight, at, at+1)
+	}
+	return at >= 0
 }
 
 // planReadyStages counts the shards of each stage whose inputs are now complete.
@@ -171,7 +182,9 @@ func (s *stepper) queueShard(ctx context.Context, job *Record, id *enginev1.Shar
 		return err
 	}
 	service, _, _ := strings.Cut(strings.TrimPrefix(call.Method, "/"), "/")
-	return s.enqueue(ctx, shardSubjectPrefix+service, &enginev1.Shard{Id: id, Method: call.Method, Request: request})
+	// The queue drops a shard that it has lately been given. A rare double only wastes time.
+	once := jetstream.WithMsgID(planKey(job) + resultKey(id))
+	return s.enqueue(ctx, shardSubjectPrefix+service, &enginev1.Shard{Id: id, Method: call.Method, Request: request}, once)
 }
 
 // planKey tells a job from an earlier, deleted one of the same name.

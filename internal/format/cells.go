@@ -67,9 +67,9 @@ func (s separator) cutQuoted(line []byte) (cell, rest []byte, err error) {
 	return bytes.TrimSpace(cell), rest, nil
 }
 
-// split appends at most limit cells of line to dst, less the empty ones at its end.
-func (s separator) split(dst [][]byte, line []byte, limit int) ([][]byte, error) {
-	for line != nil && len(dst) < limit {
+// split appends at most maxCells cells of line to dst, less the empty ones at its end.
+func (s separator) split(dst [][]byte, line []byte) ([][]byte, error) {
+	for line != nil && len(dst) < maxCells {
 		cell, rest, err := s.cut(line)
 		if err != nil {
 			return dst, err

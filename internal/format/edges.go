@@ -58,7 +58,7 @@ type edgeReader struct {
 }
 
 func (e *edgeReader) readRow(line int, text []byte) (err error) {
-	if e.cells, err = e.sep.split(e.cells[:0], text, maxCells); err == nil {
+	if e.cells, err = e.sep.split(e.cells[:0], text); err == nil {
 		err = e.addEdge()
 	}
 	if err != nil {

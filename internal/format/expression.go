@@ -138,7 +138,7 @@ func (t *tableReader) readValues(line int, text []byte) error {
 		}
 		n, text = n+1, rest
 	}
-	extra, err := t.sep.split(nil, text, maxCells)
+	extra, err := t.sep.split(nil, text)
 	if n += len(extra); err == nil && n != len(t.scratch) {
 		err = fmt.Errorf("got %d values, want %d", n, len(t.scratch))
 	}
@@ -243,7 +243,8 @@ func (t *tableReader) checkGenes(genes []string, locate func(i int) (line int, p
 
 // checkFirstGene keeps a column of numeric labels under an unfamiliar heading from becoming a gene.
 func (t *tableReader) checkFirstGene() error {
-	stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
+	// G1 is named like G10, and geneA like geneB.
+	stem := func(name string) string { return strings.TrimRight(name[:len(name)-1], "0123456789") }
 	name := t.names[0]
 	namedLikeNext := len(t.names) > 1 && stem(name) == stem(t.names[1])
 	if t.hints[name] || namedLikeNext || !looksLikeIdentifiers(t.labels, t.amongFractions) {

@@ -88,7 +88,7 @@ func takeHeader(d *delimited, hints map[string]bool) (row, error) {
 		at++
 	}
 	header, below := d.preview[at], d.preview[at+1:]
-	if _, err := d.sep.split(nil, header.text, maxCells); err != nil {
+	if _, err := d.sep.split(nil, header.text); err != nil {
 		return row{}, d.errorAt(header.line, "", err)
 	}
 	if isData(header, below, hints) {

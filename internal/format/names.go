@@ -27,7 +27,7 @@ func ReadNames(name string, r io.Reader) ([]string, error) {
 	var names []string
 	seen := map[string]bool{}
 	err = d.each(func(line int, text []byte) error {
-		cells, err := d.sep.split(nil, text, maxCells)
+		cells, err := d.sep.split(nil, text)
 		if err != nil {
 			return d.errorAt(line, "", err)
 		}

@@ -57,9 +57,7 @@ func (r *run) strengths(ctx context.Context, model *scoringv1.Model, seed uint64
 		return r.regress(ctx, t, method.Precision.GetLambda(), (*linear.Ridge).PartialCorrelations)
 	default:
 		correlations, err := r.correlation(ctx, t)
-		information := slices.Clone(correlations)
-		clr.GaussianMI(information)
-		return information, err
+		return magnitudes(slices.Clone(correlations)), err
 	}
 }
 
@@ -90,8 +88,12 @@ func (r *run) regress(ctx context.Context, t profile.Transform, lambda float64, 
 		return nil, err
 	}
 	values, err := measure(ridge, ctx, r.targets(t), r.self)
+	return magnitudes(values), err
+}
+
+func magnitudes(values []float32) []float32 {
 	for k, value := range values {
 		values[k] = float32(math.Abs(float64(value)))
 	}
-	return values, err
+	return values
 }

@@ -17,8 +17,10 @@ const (
 	// MaxMagnitude bounds the sum of a lane's absolute scaled residuals. It leaves room for rounding each of them.
 	MaxMagnitude = 1<<(31-countBits) - MaxRows
 
-	// InBag marks a sample that a tree is fitted to, and HeldOut one that it is tested on.
-	InBag, HeldOut int32 = -1, 0
+	// InBag marks a sample that a tree is fitted to.
+	InBag int32 = -1
+	// HeldOut marks a sample that a tree is tested on.
+	HeldOut int32 = 0
 
 	countBits = 12
 )

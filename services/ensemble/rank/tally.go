@@ -37,11 +37,12 @@ func (t *tally) add(entries best.Entries, gains []float64) {
 			c.vote += float32(math.Copysign(gains[k], float64(entries.Values[k])))
 			merged = append(merged, c)
 		}
-		t.merged = append(merged, rest...)
-		if len(t.merged) > len(old) {
-			t.rows[i] = make([]cell, len(t.merged))
+		merged = append(merged, rest...)
+		if len(merged) > len(old) {
+			t.rows[i] = make([]cell, len(merged))
 		}
-		copy(t.rows[i], t.merged)
+		copy(t.rows[i], merged)
+		t.merged = merged
 	}
 }
 

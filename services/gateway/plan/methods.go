@@ -40,7 +40,7 @@ var methods = []method{
 		scored(func(p *Plan) model { return p.shape.precision(p.options().GetPrecision()) }),
 	},
 	{
-		entry{"clr", "Mutual information, as z-scores within each target and each regulator."},
+		entry{"clr", "Correlations, as z-scores within each target and each regulator."},
 		scored(func(p *Plan) model { return p.shape.clr() }),
 	},
 }

@@ -8,7 +8,10 @@
 // that pair belongs to no background and scores 0.
 package clr
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Moments sums up each regulator's strengths over a set of targets.
 type Moments struct {
@@ -52,7 +55,10 @@ func (m *Moments) Add(other Moments) {
 //
 // where zₜ is its z-score among its target's strengths and zᵣ that among its
 // regulator's, which background describes. Where all strengths are equal, z is 0.
+//
+// A lone regulator, or a lone pair of genes, has nothing to stand out from, so its strengths are kept.
 func Apply(strength []float32, self []int, background Moments) {
+	hasContext := len(background.Count) > 2 || len(background.Count) == 2 && slices.Max(background.Count) > 1
 	regulators := make([]distribution, len(background.Count))
 	for j := range regulators {
 		regulators[j] = newDistribution(background.Count[j], background.Sum[j], background.SumSquares[j])
@@ -63,6 +69,9 @@ func Apply(strength []float32, self []int, background Moments) {
 		if own >= 0 {
 			row[own] = 0
 			count--
+		}
+		if !hasContext {
+			continue
 		}
 		var sum, squares float64
 		for _, value := range row {

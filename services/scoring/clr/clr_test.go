@@ -61,7 +61,8 @@ func TestDegenerateBackgrounds(t *testing.T) {
 		strength, want []float32
 		self           []int
 	}{
-		"lone regulator": {[]float32{9, 1, 2, 3}, []float32{0, 0, 0, 1}, []int{0, -1, -1, -1}},
+		"lone regulator": {[]float32{9, 1, 2, 3}, []float32{0, 1, 2, 3}, []int{0, -1, -1, -1}},
+		"lone pair":      {[]float32{9, 1, 1, 9}, []float32{0, 1, 1, 0}, []int{0, 1}},
 		"lone target":    {[]float32{1, 2, 3}, []float32{0, 0, 1}, []int{-1}},
 		"only itself":    {[]float32{1}, []float32{0}, []int{0}},
 		"huge":           {[]float32{0x1p126, 0x2p126, 0x3p126}, []float32{0, 0, 1}, []int{-1}},
@@ -71,16 +72,6 @@ func TestDegenerateBackgrounds(t *testing.T) {
 		clr.Apply(c.strength, c.self, clr.Survey(c.strength, len(c.strength)/len(c.self), c.self))
 		if !slices.Equal(c.strength, c.want) {
 			t.Errorf("%s: got %v, want %v", name, c.strength, c.want)
-		}
-	}
-}
-
-func TestGaussianMI(t *testing.T) {
-	got := []float32{0, 0.6, -0.6, 1}
-	clr.GaussianMI(got)
-	for i, want := range []float64{0, -math.Log(0.8), -math.Log(0.8), math.Log(1000)} {
-		if !(math.Abs(float64(got[i])-want) < 1e-6) {
-			t.Errorf("entry %d = %v, want %v", i, got[i], want)
 		}
 	}
 }

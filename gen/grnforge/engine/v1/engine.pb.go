@@ -387,7 +387,7 @@ type Step struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The job's key.
 	Job string `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
-	// The shard that has finished. Unset, the step queues all shards in flight anew.
+	// The shard that has finished. Unset in a job's first step.
 	Finished      *ShardId `protobuf:"bytes,2,opt,name=finished,proto3" json:"finished,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -129,14 +129,14 @@ func (x *Grnboost2Options) GetWindow() int32 {
 type RidgeOptions struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The penalty, added to the diagonal of the regulators' correlation matrix.
-	Lambda        *float64 `protobuf:"fixed64,1,opt,name=lambda,def=4" json:"lambda,omitempty"`
+	Lambda        *float64 `protobuf:"fixed64,1,opt,name=lambda,def=8" json:"lambda,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 // Default values for RidgeOptions fields.
 const (
-	Default_RidgeOptions_Lambda = float64(4)
+	Default_RidgeOptions_Lambda = float64(8)
 )
 
 func (x *RidgeOptions) Reset() {
@@ -180,14 +180,14 @@ func (x *RidgeOptions) GetLambda() float64 {
 type PrecisionOptions struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The shrinkage, added to the diagonal of the correlation matrix.
-	Lambda        *float64 `protobuf:"fixed64,1,opt,name=lambda,def=1" json:"lambda,omitempty"`
+	Lambda        *float64 `protobuf:"fixed64,1,opt,name=lambda,def=8" json:"lambda,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 // Default values for PrecisionOptions fields.
 const (
-	Default_PrecisionOptions_Lambda = float64(1)
+	Default_PrecisionOptions_Lambda = float64(8)
 )
 
 func (x *PrecisionOptions) Reset() {
@@ -280,9 +280,9 @@ const file_grnforge_scoring_v1_options_proto_rawDesc = "" +
 	"\x06window\x18\x06 \x01(\x05:\x0225B\n" +
 	"\xbaH\a\x1a\x05\x18\x88'(\x01R\x06window\"B\n" +
 	"\fRidgeOptions\x122\n" +
-	"\x06lambda\x18\x01 \x01(\x01:\x014B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\xfc\xa9\xf1\xd2MbP?R\x06lambda\"F\n" +
+	"\x06lambda\x18\x01 \x01(\x01:\x018B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\xfc\xa9\xf1\xd2MbP?R\x06lambda\"F\n" +
 	"\x10PrecisionOptions\x122\n" +
-	"\x06lambda\x18\x01 \x01(\x01:\x011B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\xfc\xa9\xf1\xd2MbP?R\x06lambda\"\f\n" +
+	"\x06lambda\x18\x01 \x01(\x01:\x018B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\xfc\xa9\xf1\xd2MbP?R\x06lambda\"\f\n" +
 	"\n" +
 	"ClrOptionsB\xd5\x01\n" +
 	"\x17com.grnforge.scoring.v1B\fOptionsProtoP\x01Z>github.com/grnforge/grnforge/gen/grnforge/scoring/v1;scoringv1\xa2\x02\x03GSX\xaa\x02\x13Grnforge.Scoring.V1\xca\x02\x13Grnforge\\Scoring\\V1\xe2\x02\x1fGrnforge\\Scoring\\V1\\GPBMetadata\xea\x02\x15Grnforge::Scoring::V1"

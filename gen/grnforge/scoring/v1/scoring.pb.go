@@ -422,7 +422,7 @@ type Model_Precision struct {
 }
 
 type Model_Clr struct {
-	// Mutual information as z-scores. Needs a survey.
+	// Correlations as z-scores. Needs a survey.
 	Clr *ClrOptions `protobuf:"bytes,4,opt,name=clr,proto3,oneof"`
 }
 

@@ -1,0 +1,1 @@
+"""Benchmarks of the command line beside its peers. Run `make bench`."""

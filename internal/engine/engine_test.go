@@ -1,0 +1,235 @@
+package engine_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"golang.org/x/sync/semaphore"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
+	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
+	"github.com/grnforge/grnforge/internal/engine"
+	"github.com/grnforge/grnforge/internal/matrix"
+	"github.com/grnforge/grnforge/internal/parts"
+	"github.com/grnforge/grnforge/internal/rpc"
+)
+
+const (
+	job    = "jobs/test"
+	shards = 12
+	window = 3
+)
+
+// payload is too large to stay inline.
+func payload(shard uint64) []byte { return bytes.Repeat([]byte{byte(shard)}, 100_000) }
+
+// echo is a service whose shards make a payload, or check those of an earlier stage.
+type echo struct {
+	scoringv1.UnimplementedScoringServiceServer
+	cache  *parts.Cache
+	before func(ctx context.Context, shard uint64) error
+}
+
+func (e echo) Score(request *scoringv1.ScoreRequest, stream scoringv1.ScoringService_ScoreServer) error {
+	if err := e.before(stream.Context(), request.GetSeed()); err != nil {
+		return err
+	}
+	for i, earlier := range request.GetBackgrounds() {
+		if data, err := e.cache.Bytes(earlier.GetPart()); err != nil || !bytes.Equal(data, payload(uint64(i))) {
+			return rpc.InvalidRequest.Errorf("payload %d is wrong: %v", i, err)
+		}
+	}
+	return stream.Send(&scoringv1.ScoreResponse{Scores: &typev1.Block{Part: parts.Inline(payload(request.GetSeed()))}})
+}
+
+func call(shard uint64, earlier []*scoringv1.Background) engine.Call {
+	one := parts.InlineMatrix(matrix.FromDense(1, []float32{1}))
+	return engine.Call{Method: scoringv1.ScoringService_Score_FullMethodName, Request: &scoringv1.ScoreRequest{
+		Problem: &typev1.Problem{Regulators: one, Targets: one}, Seed: shard, Backgrounds: earlier,
+		Models: []*scoringv1.Model{{Method: &scoringv1.Model_Ridge{Ridge: &scoringv1.RidgeOptions{}}}},
+	}}
+}
+
+func mapThenReduce(context.Context, *engine.Record) ([]engine.Stage, error) {
+	return []engine.Stage{
+		{Name: "map", Weight: 1, Calls: func(context.Context, engine.Results) (calls []engine.Call, _ error) {
+			for shard := range uint64(shards) {
+				calls = append(calls, call(shard, nil))
+			}
+			return calls, nil
+		}},
+		{Name: "empty", After: []string{"map"}, Calls: func(context.Context, engine.Results) ([]engine.Call, error) { return nil, nil }},
+		{Name: "reduce", After: []string{"empty"}, Calls: func(ctx context.Context, results engine.Results) ([]engine.Call, error) {
+			var earlier []*scoringv1.Background
+			for response, err := range engine.Responses[scoringv1.ScoreResponse](ctx, results, "map") {
+				if err != nil {
+					return nil, err
+				}
+				earlier = append(earlier, &scoringv1.Background{Part: response.GetScores().GetPart()})
+			}
+			if len(earlier) != shards {
+				return nil, rpc.InvalidRequest.Errorf("got %d results", len(earlier))
+			}
+			return []engine.Call{call(shards, earlier)}, nil
+		}},
+	}, nil
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// start runs an engine with two competing steppers and a worker, until stop or the end of the test.
+func start(t *testing.T, dir string, before func(context.Context, uint64) error) (_ *engine.Engine, stop func()) {
+	log := slog.New(slog.DiscardHandler)
+	embedded, err := engine.Embed(dir, log)
+	check(t, err)
+	e, err := engine.Open(t.Context(), embedded.Conn, log)
+	check(t, err)
+	cache := parts.NewCache(0)
+	server := rpc.NewServer(log, func(r grpc.ServiceRegistrar) {
+		typev1.RegisterPartServiceServer(r, parts.Service{Cache: cache})
+		scoringv1.RegisterScoringServiceServer(r, echo{cache: cache, before: before})
+	})
+	conn, err := rpc.InMemory(server)
+	check(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	var loops sync.WaitGroup
+	for range 2 {
+		loops.Go(func() { _ = e.Advance(ctx, mapThenReduce, window) })
+	}
+	loops.Go(func() {
+		_ = e.Work(ctx, scoringv1.ScoringService_ServiceDesc.ServiceName, conn, semaphore.NewWeighted(shards))
+	})
+	stop = sync.OnceFunc(func() {
+		cancel()
+		loops.Wait()
+		conn.Close()
+		server.Stop()
+		embedded.Close()
+	})
+	t.Cleanup(stop)
+	return e, stop
+}
+
+func submit(t *testing.T, e *engine.Engine) {
+	_, err := e.Create(t.Context(), e.NewWriter(t.Context(), job), &emptypb.Empty{})
+	check(t, err)
+	check(t, e.Start(t.Context(), job))
+}
+
+func await(t *testing.T, e *engine.Engine) (outcome error) {
+	check(t, e.Watch(t.Context(), job, func(record *engine.Record, _ engine.Progress) error {
+		for _, stage := range record.GetStages() {
+			if len(stage.GetInFlight()) > window {
+				t.Errorf("%d shards are in flight", len(stage.GetInFlight()))
+			}
+		}
+		outcome = status.ErrorProto(record.GetOutcome())
+		return nil
+	}))
+	return outcome
+}
+
+func TestEachShardRunsOnceThoughTheJobIsStartedTwice(t *testing.T) {
+	var calls atomic.Int32
+	e, _ := start(t, t.TempDir(), func(context.Context, uint64) error {
+		calls.Add(1)
+		return nil
+	})
+	submit(t, e)
+	submit(t, e)
+	check(t, await(t, e))
+	if calls.Load() != shards+1 {
+		t.Errorf("got %d calls, want %d", calls.Load(), shards+1)
+	}
+}
+
+func TestFailures(t *testing.T) {
+	for name, c := range map[string]struct {
+		err          error
+		times, tries int32
+		want         codes.Code
+	}{
+		"a passing fault is retried":    {status.Error(codes.Unavailable, "the cause"), 2, 3, codes.OK},
+		"a lasting fault fails the job": {status.Error(codes.Unavailable, "the cause"), 99, 5, codes.Internal},
+		"a refusal is not retried":      {rpc.UnsuitableData.Errorf("the cause"), 99, 1, codes.FailedPrecondition},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var tries atomic.Int32
+			e, _ := start(t, t.TempDir(), func(_ context.Context, shard uint64) error {
+				if shard == 5 && tries.Add(1) <= c.times {
+					return c.err
+				}
+				return nil
+			})
+			submit(t, e)
+			err := await(t, e)
+			if status.Code(err) != c.want || tries.Load() != c.tries || err != nil && !strings.Contains(err.Error(), "the cause") {
+				t.Errorf("got %v after %d tries, want %v after %d", err, tries.Load(), c.want, c.tries)
+			}
+		})
+	}
+}
+
+// holdLast blocks the last shard until it is cancelled.
+func holdLast(reached, released chan<- struct{}) func(context.Context, uint64) error {
+	return func(ctx context.Context, shard uint64) error {
+		if shard == shards {
+			close(reached)
+			<-ctx.Done()
+			close(released)
+		}
+		return ctx.Err()
+	}
+}
+
+func TestARestartRunsOnlyWhatIsMissing(t *testing.T) {
+	dir, reached := t.TempDir(), make(chan struct{})
+	e, stop := start(t, dir, holdLast(reached, make(chan struct{})))
+	submit(t, e)
+	<-reached
+	stop()
+	e, _ = start(t, dir, func(_ context.Context, shard uint64) error {
+		if shard != shards {
+			t.Errorf("shard %d ran again", shard)
+		}
+		return nil
+	})
+	check(t, await(t, e))
+}
+
+func TestEndingAJobStopsItsShards(t *testing.T) {
+	reached, released := make(chan struct{}), make(chan struct{})
+	e, _ := start(t, t.TempDir(), holdLast(reached, released))
+	submit(t, e)
+	<-reached
+	_, err := e.End(t.Context(), job, rpc.Cancelled.Errorf("enough"))
+	check(t, err)
+	<-released
+	if err := await(t, e); !rpc.Cancelled.Is(err) {
+		t.Errorf("got %v, want CANCELLED", err)
+	}
+}
+
+func TestADirectoryHasOneUser(t *testing.T) {
+	dir := t.TempDir()
+	start(t, dir, nil)
+	if _, err := engine.Embed(dir, slog.Default()); !errors.Is(err, engine.ErrLocked) {
+		t.Errorf("got %v, want ErrLocked", err)
+	}
+}
