@@ -5,9 +5,9 @@
 // Each target is scaled to mean 0 and variance 1 and regressed on the regulators by least squares. A round
 // fits one tree to the residuals of a random subsample, each node choosing among a random share of the
 // regulators. A split is credited to its regulator with the share of the target's variance that it removes.
-// If those credits add up to v(r) for regulator r, its importance is
+// If those credits add up to v(r) for regulator r, and the whole model explains the share e, r's importance is
 //
-//	v(r) / (0.05 + Σ v)
+//	v(r) / Σ v · e / (0.05 + e)
 //
 // which is its share in what the model explains, shrunk for a target that is barely explained at all.
 //

@@ -57,9 +57,6 @@ func (r *Regulators) Fit(ctx context.Context, targets matrix.Matrix, self []int,
 			return nil, err
 		}
 	}
-	for row := range slices.Chunk(importance, r.count) {
-		normalize(row)
-	}
 	return importance, nil
 }
 
@@ -85,8 +82,14 @@ func (r *Regulators) boost(ctx context.Context, groups []*group, s Settings) err
 				if err := ctx.Err(); err != nil {
 					return err
 				}
+				g.finish(lane, r.places)
 				groups = retire(groups, g, lane)
 			}
+		}
+	}
+	for _, g := range groups {
+		for lane := range g.targets {
+			g.finish(lane, r.places)
 		}
 	}
 	return nil

@@ -41,6 +41,16 @@ func (g *group) add(t *target, self int, values []float32, places []place) {
 	g.targets, g.self[lane] = append(g.targets, t), int32(self)
 }
 
+// finish ends the fit of the target in a lane.
+func (g *group) finish(lane int, places []place) {
+	var squares float64
+	for _, at := range places {
+		residual := float64(g.residuals[at.fold][at.row][lane])
+		squares += float64(residual * residual)
+	}
+	g.targets[lane].finish(squares / float64(len(places)))
+}
+
 // retire frees a lane of g by moving the last target of the last group into it, and returns the groups that are left.
 func retire(groups []*group, g *group, lane int) []*group {
 	last := groups[len(groups)-1]

@@ -6,6 +6,8 @@ const (
 	negligible = 0.1
 	// barelyExplained is the share of its variance at which a target's importances are halved.
 	barelyExplained = 0.05
+	// leastExplained keeps the importances of a model that explains nothing positive.
+	leastExplained = 1e-4
 )
 
 // target is the state of one target that is still being fitted.
@@ -32,14 +34,19 @@ func (t *target) stalled(round int, gain float32, rate float64) bool {
 	return float64(latest)/float64(window) <= negligible*rate*float64(max(t.total, 0))
 }
 
-// normalize turns the variance that each regulator explains into its share of the total. Plain shares
-// would rank a lone regulator as high for a target that it barely predicts as for one that it determines.
-func normalize(importance []float32) {
-	total := barelyExplained
-	for _, explained := range importance {
-		total += float64(explained)
+// finish turns the regulators' credits into shares, given the share of the target's variance that is left.
+// Plain shares would rank a lone regulator as high for a target that it barely predicts as for one that it
+// determines. The credits cannot tell those apart: in few samples, noise earns credit anew in every subsample.
+func (t *target) finish(unexplained float64) {
+	var total float64
+	for _, credit := range t.importance {
+		total += float64(credit)
 	}
-	for i, explained := range importance {
-		importance[i] = float32(float64(explained) / total)
+	if total == 0 {
+		return
+	}
+	explained := max(1-unexplained, leastExplained)
+	for i, credit := range t.importance {
+		t.importance[i] = float32(float64(credit) / total * explained / (barelyExplained + explained))
 	}
 }
