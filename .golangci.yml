@@ -20,7 +20,7 @@ linters:
           files:
             - "**/services/*/*/**"
             - "!**/services/gateway/**"
-            - "**/internal/{best,evaluate,expression,format,kernel,matrix,network,profile,random,simulate}/**"
+            - "**/internal/{best,evaluate,expression,format,kernel,matrix,network,profile,random,simulate,timeseries}/**"
           deny:
             - pkg: google.golang.org/grpc
               desc: maths packages know nothing of RPC

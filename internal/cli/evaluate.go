@@ -13,6 +13,8 @@ import (
 	"github.com/grnforge/grnforge/internal/network"
 )
 
+func init() { registerCommand(newEvaluate) }
+
 func newEvaluate() *cobra.Command {
 	var gold, exclude string
 	var asJSON bool

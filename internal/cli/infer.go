@@ -1,14 +1,8 @@
 package cli
 
-import (
-	"context"
-	"time"
+import "github.com/spf13/cobra"
 
-	"github.com/spf13/cobra"
-
-	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
-	"github.com/grnforge/grnforge/internal/client"
-)
+func init() { registerCommand(newInfer) }
 
 type inferFlags struct {
 	input   inputFlags
@@ -42,7 +36,6 @@ Progress and a summary go to standard error.`,
 }
 
 func (f *inferFlags) run(cmd *cobra.Command, path string) error {
-	start := time.Now()
 	job, err := f.method.job()
 	if err != nil {
 		return err
@@ -52,35 +45,5 @@ func (f *inferFlags) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	defer in.Close()
-	out, err := f.output.open(cmd, append(f.input.paths(), path)...)
-	if err != nil {
-		return err
-	}
-	defer out.discard()
-
-	var fetched client.Fetched
-	err = f.running.connect(cmd, func(ctx context.Context, s session) error {
-		progress := newProgress(cmd.ErrOrStderr())
-		defer progress.close()
-		var created *gatewayv1.Job
-		dataset, err := in.upload(ctx, s.Client)
-		if err != nil {
-			return err
-		}
-		defer func() { s.forget(ctx, created.GetName(), dataset.GetName()) }()
-		job.Dataset = dataset.GetName()
-		if created, err = s.CreateJob(ctx, &gatewayv1.CreateJobRequest{Job: job}); err != nil {
-			return err
-		}
-		if err := s.Await(ctx, created.GetName(), progress.update); err != nil {
-			return err
-		}
-		progress.close()
-		fetched, err = out.save(ctx, s.Client, created.GetName())
-		return err
-	})
-	if err == nil {
-		printSummary(cmd, fetched, out.name(), time.Since(start))
-	}
-	return err
+	return runJob(cmd, &f.running, &f.output, append(f.input.paths(), path), job, in.upload)
 }

@@ -13,12 +13,14 @@ import (
 	"github.com/grnforge/grnforge/internal/atomicfile"
 	"github.com/grnforge/grnforge/internal/client"
 	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/network"
 	"github.com/grnforge/grnforge/internal/suggest"
 )
 
 // outputFlags say which edges to write, where and how.
 type outputFlags struct {
 	path, format string
+	tables       string
 	top          int64
 	topPerTarget int32
 }
@@ -29,19 +31,24 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.format, "format", "", "`NAME` of the output format (default: by the extension, or tsv)")
 	flags.Int64Var(&f.top, "top", 0, "write only the best `N` edges")
 	flags.Int32Var(&f.topPerTarget, "top-per-target", 0, "write only the best `N` regulators of each target")
+	flags.StringVar(&f.tables, "tables", "", "`DIR` for the methods' further tables, such as activities or a fitted model")
+	must(cmd.MarkFlagDirname("tables"))
 	completeWith(cmd, "format", format.NetworkFormats()...)
 }
 
 // output is a destination that is known to be writable. Its owner defers discard.
 type output struct {
 	outputFlags
+	inputs []string
+	// saved names the further tables that were written.
+	saved  []string
 	writer io.Writer
 	file   *atomicfile.File // nil for standard output
 }
 
 // open checks the flags and the destination before any work is done. It refuses to replace an input.
 func (f *outputFlags) open(cmd *cobra.Command, inputs ...string) (_ *output, err error) {
-	out := &output{outputFlags: *f, writer: cmd.OutOrStdout()}
+	out := &output{outputFlags: *f, inputs: inputs, writer: cmd.OutOrStdout()}
 	if f.top < 0 || f.topPerTarget < 0 {
 		return nil, fmt.Errorf("--top and --top-per-target cannot be negative")
 	}
@@ -51,6 +58,11 @@ func (f *outputFlags) open(cmd *cobra.Command, inputs ...string) (_ *output, err
 		}
 	} else if !slices.Contains(format.NetworkFormats(), out.format) {
 		return nil, fmt.Errorf("%s", suggest.Unknown("format", out.format, format.NetworkFormats()))
+	}
+	if f.tables != "" {
+		if err := os.MkdirAll(f.tables, 0o777); err != nil {
+			return nil, err
+		}
 	}
 	if f.path == "" || f.path == "-" {
 		return out, nil
@@ -76,10 +88,15 @@ func createApartFrom(path string, inputs []string) (*atomicfile.File, error) {
 
 // save fetches a job's network and makes it appear, whole.
 func (o *output) save(ctx context.Context, gateway client.Client, job string) (client.Fetched, error) {
+	if o.tables != "" {
+		if err := o.saveTables(ctx, gateway, job); err != nil {
+			return client.Fetched{}, err
+		}
+	}
 	request := &gatewayv1.ReadResultRequest{Name: job, Top: o.top, TopPerTarget: o.topPerTarget}
 	fetch := func() (client.Fetched, error) {
-		return gateway.Fetch(ctx, request, func(genes []string) (format.NetworkWriter, error) {
-			return format.NewNetworkWriter(o.writer, o.format, genes)
+		return gateway.Fetch(ctx, request, func(genes []string, further []network.Column) (format.NetworkWriter, error) {
+			return format.NewNetworkWriter(o.writer, o.format, genes, further...)
 		})
 	}
 	if o.file == nil {

@@ -13,6 +13,8 @@ import (
 	"github.com/grnforge/grnforge/internal/node"
 )
 
+func init() { registerCommand(newServe) }
+
 type serveFlags struct {
 	listen, data string
 	threads      int

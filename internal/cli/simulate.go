@@ -6,6 +6,13 @@ import (
 	"github.com/grnforge/grnforge/internal/simulate"
 )
 
+func init() { registerCommand(newSimulate) }
+
+var simulations []func() *cobra.Command
+
+// registerSimulation is called by the init of each model's file.
+func registerSimulation(build func() *cobra.Command) { simulations = append(simulations, build) }
+
 func newSimulate() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "simulate MODEL -o DIR",
@@ -15,7 +22,9 @@ func newSimulate() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newSimulateHill())
+	for _, build := range simulations {
+		cmd.AddCommand(build())
+	}
 	return cmd
 }
 
@@ -41,24 +50,4 @@ func simulation(cmd *cobra.Command, seed *uint64, run func() (*simulate.Benchmar
 		return nil
 	}
 	return cmd
-}
-
-func newSimulateHill() *cobra.Command {
-	var s simulate.HillSettings
-	cmd := &cobra.Command{
-		Use:   "hill -o DIR",
-		Short: "A scale-free signed network with Hill kinetics, in the manner of SynTReN",
-		Example: `  grnforge simulate hill --genes 1000 --samples 200 -o sim
-  grnforge simulate hill --times 0,1,2,4,8,16 --series 5 --replicates 3 -o sim`,
-	}
-	flags := cmd.Flags()
-	flags.IntVar(&s.Genes, "genes", 100, "number of genes, regulators included")
-	flags.IntVar(&s.Regulators, "regulators", 0, "number of regulators (default: a tenth of the genes)")
-	flags.IntVar(&s.Samples, "samples", 100, "number of steady states")
-	flags.Float64SliceVar(&s.Times, "times", nil, "rising sampling `TIMES`, for time series in place of steady states")
-	flags.IntVar(&s.Series, "series", 1, "number of time series")
-	flags.IntVar(&s.Replicates, "replicates", 1, "number of measurements at each time")
-	flags.Float64Var(&s.Noise, "noise", 0.1, "standard deviation of the measurement error's logarithm")
-	cmd.MarkFlagsMutuallyExclusive("samples", "times")
-	return simulation(cmd, &s.Seed, func() (*simulate.Benchmark, error) { return simulate.Hill(s) })
 }

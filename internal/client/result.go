@@ -6,6 +6,7 @@ import (
 
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
 	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/network"
 	"github.com/grnforge/grnforge/internal/parts"
 	"github.com/grnforge/grnforge/internal/rpc"
 )
@@ -18,7 +19,7 @@ type Fetched struct {
 }
 
 // Fetch streams a job's network to a writer, which it opens once the gene names are known, and closes.
-func (c Client) Fetch(ctx context.Context, request *gatewayv1.ReadResultRequest, open func(genes []string) (format.NetworkWriter, error)) (Fetched, error) {
+func (c Client) Fetch(ctx context.Context, request *gatewayv1.ReadResultRequest, open func(genes []string, further []network.Column) (format.NetworkWriter, error)) (Fetched, error) {
 	var fetched Fetched
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -36,7 +37,7 @@ func (c Client) Fetch(ctx context.Context, request *gatewayv1.ReadResultRequest,
 			genes = append(genes, content.Genes.GetNames()...)
 		case *gatewayv1.ReadResultResponse_Edges:
 			if w == nil {
-				w, err = open(genes)
+				w, err = open(genes, columnsOf(fetched.Summary))
 			}
 			if err == nil {
 				edges := parts.EdgesOf(content.Edges)
@@ -52,4 +53,12 @@ func (c Client) Fetch(ctx context.Context, request *gatewayv1.ReadResultRequest,
 		return fetched, errors.New("the server sent no edges")
 	}
 	return fetched, w.Close()
+}
+
+func columnsOf(summary *gatewayv1.Summary) []network.Column {
+	var columns []network.Column
+	for _, column := range summary.GetColumns() {
+		columns = append(columns, network.Column{Name: column.GetName(), Labels: column.GetLabels()})
+	}
+	return columns
 }

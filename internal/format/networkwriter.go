@@ -24,12 +24,12 @@ type NetworkWriter interface {
 type networkFormat struct {
 	name       string
 	extensions []string
-	newWriter  func(w io.Writer, genes []string) NetworkWriter
+	newWriter  func(w io.Writer, genes []string, further []network.Column) NetworkWriter
 }
 
 var networkFormats = []networkFormat{
-	{"tsv", []string{".tsv", ".txt", ".tab", ""}, func(w io.Writer, genes []string) NetworkWriter { return newTextWriter(w, '\t', genes) }},
-	{"csv", []string{".csv"}, func(w io.Writer, genes []string) NetworkWriter { return newTextWriter(w, ',', genes) }},
+	{"tsv", []string{".tsv", ".txt", ".tab", ""}, textFormat('\t')},
+	{"csv", []string{".csv"}, textFormat(',')},
 }
 
 // gzipSuffix after a format's name or extension asks for compression.
@@ -62,17 +62,17 @@ func FormatOf(path string) (string, error) { //nolint:revive // Of alone would n
 }
 
 // NewNetworkWriter returns a writer of one of the [NetworkFormats]. It buffers its output.
-func NewNetworkWriter(w io.Writer, formatName string, genes []string) (NetworkWriter, error) {
+func NewNetworkWriter(w io.Writer, formatName string, genes []string, further ...network.Column) (NetworkWriter, error) {
 	name, compressed := strings.CutSuffix(formatName, gzipSuffix)
 	i := slices.IndexFunc(networkFormats, func(f networkFormat) bool { return f.name == name })
 	if i < 0 {
 		return nil, fmt.Errorf("unknown network format %q; use one of %s", formatName, strings.Join(NetworkFormats(), ", "))
 	}
 	if !compressed {
-		return networkFormats[i].newWriter(w, genes), nil
+		return networkFormats[i].newWriter(w, genes, further), nil
 	}
 	packer := gzip.NewWriter(w)
-	return gzipWriter{networkFormats[i].newWriter(packer, genes), packer}, nil
+	return gzipWriter{networkFormats[i].newWriter(packer, genes, further), packer}, nil
 }
 
 type gzipWriter struct {
@@ -87,21 +87,28 @@ func (g gzipWriter) Close() error {
 	return g.packer.Close()
 }
 
-// textWriter writes the columns TF, target, importance and sign.
+// textWriter writes the columns TF, target, importance and sign, and any further ones.
 type textWriter struct {
 	lineWriter
-	sep   byte
-	cells []string // each gene's name, with the separator after it
+	sep     byte
+	cells   []string // each gene's name, with the separator after it
+	further []network.Column
 }
 
-func newTextWriter(w io.Writer, sep byte, genes []string) *textWriter {
-	t := &textWriter{lineWriter: lineWriter{w: w}, sep: sep, cells: make([]string, len(genes))}
-	for i, gene := range genes {
-		t.cells[i] = quoted(gene, sep) + string(sep)
+func textFormat(sep byte) func(io.Writer, []string, []network.Column) NetworkWriter {
+	return func(w io.Writer, genes []string, further []network.Column) NetworkWriter {
+		t := &textWriter{lineWriter: lineWriter{w: w}, sep: sep, cells: make([]string, len(genes)), further: further}
+		for i, gene := range genes {
+			t.cells[i] = quoted(gene, sep) + string(sep)
+		}
+		header := []string{"TF", "target", "importance", "sign"}
+		for _, column := range further {
+			header = append(header, column.Name)
+		}
+		t.text = append(t.text, strings.Join(header, string(sep))...)
+		t.endLine()
+		return t
 	}
-	t.text = append(t.text, strings.Join([]string{"TF", "target", "importance", "sign"}, string(sep))...)
-	t.endLine()
-	return t
 }
 
 func (t *textWriter) Write(edges network.Edges) error {
@@ -117,6 +124,13 @@ func (t *textWriter) Write(edges network.Edges) error {
 			text = append(text, '1')
 		}
 		t.text = appendSign(append(text, t.sep), edges, i)
+		for c, column := range t.further {
+			if t.text = append(t.text, t.sep); len(column.Labels) > 0 {
+				t.text = append(t.text, column.Labels[int(edges.Further[c][i])]...)
+			} else {
+				t.text = appendValue(t.text, edges.Further[c][i])
+			}
+		}
 		t.endLine()
 	}
 	return t.err

@@ -4,6 +4,8 @@
 // matrix a row is a target and a column is a regulator.
 package matrix
 
+import "slices"
+
 // Matrix is a list of rows of one length. Rows are shared, never written to.
 type Matrix struct {
 	Cols int
@@ -46,6 +48,18 @@ func (m Matrix) Dense(dst []float32, i int) []float32 {
 		dst[col] = row.Values[k]
 	}
 	return dst
+}
+
+// At returns the value in row i and the given column.
+func (m Matrix) At(i, col int) float32 {
+	row := m.Rows[i]
+	if m.IsDense(i) {
+		return row.Values[col]
+	}
+	if k, found := slices.BinarySearch(row.Index, uint32(col)); found {
+		return row.Values[k]
+	}
+	return 0
 }
 
 // NonZeros yields the column and value of each non-zero entry of row i, in column order.

@@ -8,7 +8,11 @@ func (e Edges) Filter(keep func(i int) bool) Edges {
 			kept = append(kept, i)
 		}
 	}
-	return Edges{Regulator: pick(e.Regulator, kept), Target: pick(e.Target, kept), Importance: pick(e.Importance, kept), Sign: pick(e.Sign, kept)}
+	filtered := Edges{Regulator: pick(e.Regulator, kept), Target: pick(e.Target, kept), Importance: pick(e.Importance, kept), Sign: pick(e.Sign, kept)}
+	for _, values := range e.Further {
+		filtered.Further = append(filtered.Further, pick(values, kept))
+	}
+	return filtered
 }
 
 func pick[T any](column []T, rows []int) []T {

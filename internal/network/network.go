@@ -9,6 +9,14 @@ type Edges struct {
 	Importance []float32
 	// Sign is +1 for activation, -1 for repression and 0 when unknown. It is nil in a list without signs.
 	Sign []int32
+	// Further holds the values of each further column.
+	Further [][]float32
+}
+
+// Column is the heading of a further column. If it has labels, a value is an index into them.
+type Column struct {
+	Name   string
+	Labels []string
 }
 
 // Len returns the number of edges.

@@ -105,3 +105,14 @@ func choice(value protoreflect.EnumValueDescriptor) string {
 	zero := value.Parent().(protoreflect.EnumDescriptor).Values().ByNumber(0)
 	return strings.TrimPrefix(spell(value.Name()), strings.TrimSuffix(spell(zero.Name()), "unspecified"))
 }
+
+// Owners lists the methods and combiners for which options are set.
+func Owners(options *gatewayv1.Options) []string {
+	var names []string
+	for i := range methodFields.Len() {
+		if field := methodFields.Get(i); options.ProtoReflect().Has(field) {
+			names = append(names, spell(field.Name()))
+		}
+	}
+	return names
+}

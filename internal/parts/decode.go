@@ -37,43 +37,6 @@ func (c *Cache) Matrix(name string, m *typev1.Matrix) (matrix.Matrix, error) {
 	return result, nil
 }
 
-// Problem is a checked view of a typev1.Problem.
-type Problem struct {
-	Regulators, Targets matrix.Matrix
-	// Self holds, for each target, the regulator that is the same gene, or -1.
-	Self []int
-}
-
-// Problem checks a request's problem and views it.
-func (c *Cache) Problem(request *typev1.Problem) (Problem, error) {
-	var p Problem
-	var err error
-	if p.Regulators, err = c.Matrix("regulators", request.GetRegulators()); err != nil {
-		return p, err
-	}
-	if p.Targets, err = c.Matrix("targets", request.GetTargets()); err != nil {
-		return p, err
-	}
-	if p.Regulators.Cols != p.Targets.Cols {
-		return p, rpc.BadMatrix.Errorf("regulators have %d samples and targets %d", p.Regulators.Cols, p.Targets.Cols)
-	}
-	given := request.GetSelfRows()
-	if len(given) != 0 && len(given) != len(p.Targets.Rows) {
-		return p, rpc.InvalidRequest.Errorf("self_rows has %d entries for %d targets", len(given), len(p.Targets.Rows))
-	}
-	p.Self = make([]int, len(p.Targets.Rows))
-	for i := range p.Self {
-		p.Self[i] = -1
-		if len(given) > 0 {
-			p.Self[i] = int(given[i])
-		}
-		if p.Self[i] < -1 || p.Self[i] >= len(p.Regulators.Rows) {
-			return p, rpc.InvalidRequest.Errorf("self_rows[%d] is %d, but there are %d regulators", i, p.Self[i], len(p.Regulators.Rows))
-		}
-	}
-	return p, nil
-}
-
 // DecodeRows checks and views rows lo to hi-1 of a block with the given bytes.
 func DecodeRows(block *typev1.Block, data []byte, cols, lo, hi int) ([]matrix.Row, error) {
 	var rows []matrix.Row

@@ -5,15 +5,23 @@ import (
 	"github.com/grnforge/grnforge/internal/network"
 )
 
-// EdgesPerMessage keeps a run of edges within UsualBytes.
+// EdgesPerMessage keeps a run of edges, with a few further columns, within gRPC's default limit of 4 MiB.
 const EdgesPerMessage = 1 << 16
 
 // EdgesMessage wraps a run of edges, without copying.
 func EdgesMessage(e network.Edges) *typev1.Edges {
-	return &typev1.Edges{Regulators: e.Regulator, Targets: e.Target, Importances: e.Importance, Signs: e.Sign}
+	message := &typev1.Edges{Regulators: e.Regulator, Targets: e.Target, Importances: e.Importance, Signs: e.Sign}
+	for _, values := range e.Further {
+		message.Further = append(message.Further, &typev1.EdgeValues{Values: values})
+	}
+	return message
 }
 
 // EdgesOf is the reverse of EdgesMessage.
-func EdgesOf(e *typev1.Edges) network.Edges {
-	return network.Edges{Regulator: e.GetRegulators(), Target: e.GetTargets(), Importance: e.GetImportances(), Sign: e.GetSigns()}
+func EdgesOf(message *typev1.Edges) network.Edges {
+	e := network.Edges{Regulator: message.GetRegulators(), Target: message.GetTargets(), Importance: message.GetImportances(), Sign: message.GetSigns()}
+	for _, column := range message.GetFurther() {
+		e.Further = append(e.Further, column.GetValues())
+	}
+	return e
 }

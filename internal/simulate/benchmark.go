@@ -17,29 +17,34 @@ type Benchmark struct {
 	Table      *expression.Table
 	Regulators []string
 	Gold       *network.Network
+	// Further are the files that only this model has.
+	Further []File
 }
 
-// Save writes expression.tsv, regulators.txt and gold.tsv to dir, which it creates.
-// No file is replaced until all three are written.
+// File is a file of a benchmark.
+type File struct {
+	Name  string
+	Write func(io.Writer) error
+}
+
+// Save writes expression.tsv, regulators.txt, gold.tsv and any further files to dir, which it creates.
+// No file is replaced until all are written.
 func (b *Benchmark) Save(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil { //nolint:gosec // the umask decides, as for mkdir
 		return err
 	}
 	var files []*atomicfile.File
-	for _, part := range []struct {
-		name  string
-		write func(io.Writer) error
-	}{
+	for _, part := range append([]File{
 		{"expression.tsv", func(w io.Writer) error { return format.WriteExpression(w, b.Table) }},
 		{"regulators.txt", func(w io.Writer) error { return format.WriteNames(w, b.Regulators) }},
 		{"gold.tsv", func(w io.Writer) error { return format.WriteGold(w, b.Gold) }},
-	} {
-		file, err := atomicfile.Create(filepath.Join(dir, part.name))
+	}, b.Further...) {
+		file, err := atomicfile.Create(filepath.Join(dir, part.Name))
 		if err != nil {
 			return err
 		}
 		defer file.Discard()
-		if err := part.write(file); err != nil {
+		if err := part.Write(file); err != nil {
 			return err
 		}
 		files = append(files, file)

@@ -6,7 +6,9 @@ import (
 	"fmt"
 
 	ensemblev1 "github.com/grnforge/grnforge/gen/grnforge/ensemble/v1"
+	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
 	"github.com/grnforge/grnforge/internal/best"
+	"github.com/grnforge/grnforge/internal/matrix"
 	"github.com/grnforge/grnforge/internal/network"
 	"github.com/grnforge/grnforge/internal/parts"
 	"github.com/grnforge/grnforge/internal/rpc"
@@ -38,10 +40,17 @@ func (s Server) Combine(request *ensemblev1.CombineRequest, stream ensemblev1.En
 	}
 	kept := best.Largest(scores, self, network.MaxEdges)
 	counts := &ensemblev1.Counts{Edges: int64(len(kept.Values)), Cut: cut || kept.Cut}
+	annotations := make([]matrix.Matrix, len(request.GetAnnotations()))
+	for i, annotation := range request.GetAnnotations() {
+		if annotations[i], err = s.pairs("annotation "+annotation.GetColumn().GetName(), annotation.GetValues(), request); err != nil {
+			return err
+		}
+		counts.Columns = append(counts.Columns, annotation.GetColumn())
+	}
 	if err := stream.Send(&ensemblev1.CombineResponse{Content: &ensemblev1.CombineResponse_Counts{Counts: counts}}); err != nil {
 		return err
 	}
-	for edges := range rank.Edges(kept, request.GetRegulators(), request.GetTargets(), parts.EdgesPerMessage) {
+	for edges := range rank.Edges(kept, request.GetRegulators(), request.GetTargets(), annotations, parts.EdgesPerMessage) {
 		if err := stream.Send(&ensemblev1.CombineResponse{Content: &ensemblev1.CombineResponse_Edges{Edges: parts.EdgesMessage(edges)}}); err != nil {
 			return err
 		}
@@ -52,16 +61,21 @@ func (s Server) Combine(request *ensemblev1.CombineRequest, stream ensemblev1.En
 func (s Server) members(request *ensemblev1.CombineRequest) ([]rank.Member, error) {
 	members := make([]rank.Member, len(request.GetMembers()))
 	for i, member := range request.GetMembers() {
-		name := fmt.Sprintf("member %d (%s)", i, member.GetName())
-		scores, err := s.Parts.Matrix(name, member.GetScores())
+		scores, err := s.pairs(fmt.Sprintf("member %d (%s)", i, member.GetName()), member.GetScores(), request)
 		if err != nil {
 			return nil, err
-		}
-		if len(scores.Rows) != len(request.GetTargets()) || scores.Cols != len(request.GetRegulators()) {
-			return nil, rpc.BadMatrix.Errorf("%s has %d rows and %d columns, for %d targets and %d regulators",
-				name, len(scores.Rows), scores.Cols, len(request.GetTargets()), len(request.GetRegulators()))
 		}
 		members[i] = rank.Member{Scores: scores, Weight: cmp.Or(member.GetWeight(), 1)}
 	}
 	return members, nil
+}
+
+// pairs views a matrix that must have a value for each pair of the request.
+func (s Server) pairs(name string, values *typev1.Matrix, request *ensemblev1.CombineRequest) (matrix.Matrix, error) {
+	m, err := s.Parts.Matrix(name, values)
+	if err == nil && (len(m.Rows) != len(request.GetTargets()) || m.Cols != len(request.GetRegulators())) {
+		err = rpc.BadMatrix.Errorf("%s has %d rows and %d columns, for %d targets and %d regulators",
+			name, len(m.Rows), m.Cols, len(request.GetTargets()), len(request.GetRegulators()))
+	}
+	return m, err
 }

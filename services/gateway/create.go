@@ -10,9 +10,6 @@ import (
 	"github.com/grnforge/grnforge/services/gateway/plan"
 )
 
-// minSamples is the fewest with which pairs can differ: over two samples, all genes correlate perfectly.
-const minSamples = 3
-
 // CreateJob checks a job against its dataset, stores it and starts it.
 func (s Server) CreateJob(ctx context.Context, request *gatewayv1.CreateJobRequest) (*gatewayv1.Job, error) {
 	key := newName(jobs)
@@ -48,36 +45,4 @@ func (s Server) createJob(ctx context.Context, key string, asked *gatewayv1.Job)
 		return nil, err
 	}
 	return s.Engine.Create(ctx, w, stored.GetJob())
-}
-
-// resolve gathers all that a job is planned from.
-func (s Server) resolve(ctx context.Context, asked *gatewayv1.Job) (*gatewayv1.StoredJob, error) {
-	record, err := s.Engine.Get(ctx, asked.GetDataset())
-	if err != nil {
-		return nil, err
-	}
-	dataset, err := datasetOf(record)
-	if err != nil {
-		return nil, err
-	}
-	name := dataset.GetDisplayName()
-	if dataset.GetSamples() < minSamples {
-		return nil, rpc.UnsuitableData.Errorf("%s: too few samples: got %d, and inference needs at least %d", name, dataset.GetSamples(), minSamples)
-	}
-	stored := &gatewayv1.StoredJob{
-		Job: &gatewayv1.Job{
-			Dataset: asked.GetDataset(), Methods: asked.GetMethods(), Combiner: asked.GetCombiner(),
-			Options: asked.GetOptions(), Seed: asked.GetSeed(),
-		},
-		Dataset: &gatewayv1.StoredDataset{},
-	}
-	if err := s.Engine.Content(ctx, record, stored.Dataset); err != nil {
-		return nil, err
-	}
-	genes := stored.GetDataset().GetLabels().GetGenes()
-	if stored.Regulators, err = matchGenes("regulator", asked.GetRegulators(), name, genes); err != nil {
-		return nil, err
-	}
-	stored.Targets, err = matchGenes("target", asked.GetTargets(), name, genes)
-	return stored, err
 }

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -9,6 +10,22 @@ import (
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
 	"github.com/grnforge/grnforge/internal/engine"
 )
+
+// createDataset stores what fill writes: the parts, and last a StoredDataset. Nothing is kept if it fails.
+func (s Server) createDataset(ctx context.Context, fill func(*engine.Writer) (*gatewayv1.Dataset, error)) (*gatewayv1.Dataset, error) {
+	key := newName(datasets)
+	w := s.Engine.NewWriter(ctx, key)
+	var record *engine.Record
+	dataset, err := fill(w)
+	if err == nil {
+		record, err = s.Engine.Create(ctx, w, dataset)
+	}
+	if err != nil {
+		w.Wait()
+		return nil, errors.Join(err, s.Engine.Discard(context.WithoutCancel(ctx), key))
+	}
+	return datasetOf(record)
+}
 
 // GetDataset returns a dataset.
 func (s Server) GetDataset(ctx context.Context, request *gatewayv1.GetDatasetRequest) (*gatewayv1.Dataset, error) {

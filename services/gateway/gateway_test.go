@@ -16,6 +16,7 @@ import (
 	"github.com/grnforge/grnforge/internal/client"
 	"github.com/grnforge/grnforge/internal/format"
 	"github.com/grnforge/grnforge/internal/matrix"
+	"github.com/grnforge/grnforge/internal/network"
 	"github.com/grnforge/grnforge/internal/node/nodetest"
 	"github.com/grnforge/grnforge/internal/parts"
 	"github.com/grnforge/grnforge/internal/rpc"
@@ -51,7 +52,7 @@ func finish(t *testing.T, c client.Client, job *gatewayv1.Job) string {
 
 func fetch(t *testing.T, c client.Client, job string) (string, error) {
 	var text bytes.Buffer
-	_, err := c.Fetch(t.Context(), &gatewayv1.ReadResultRequest{Name: job}, func(genes []string) (format.NetworkWriter, error) {
+	_, err := c.Fetch(t.Context(), &gatewayv1.ReadResultRequest{Name: job}, func(genes []string, _ []network.Column) (format.NetworkWriter, error) {
 		return format.NewNetworkWriter(&text, "tsv", genes)
 	})
 	return text.String(), err

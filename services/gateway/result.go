@@ -1,15 +1,18 @@
 package gateway
 
 import (
+	"context"
 	"errors"
 	"math"
 
 	"google.golang.org/grpc/codes"
 
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/engine"
 	"github.com/grnforge/grnforge/internal/network"
 	"github.com/grnforge/grnforge/internal/parts"
 	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/services/gateway/plan"
 )
 
 var errEnough = errors.New("all edges that were asked for have been sent")
@@ -17,21 +20,12 @@ var errEnough = errors.New("all edges that were asked for have been sent")
 // ReadResult streams the network of a job that has succeeded.
 func (s Server) ReadResult(request *gatewayv1.ReadResultRequest, stream gatewayv1.GatewayService_ReadResultServer) error {
 	ctx := stream.Context()
-	record, err := s.Engine.Get(ctx, request.GetName())
-	if err != nil {
-		return err
-	}
-	if outcome := record.GetOutcome(); outcome == nil {
-		return rpc.NoResult.Errorf("%s is still running", request.GetName())
-	} else if codes.Code(outcome.GetCode()) != codes.OK {
-		return rpc.NoResult.Errorf("%s has no result: %s", request.GetName(), outcome.GetMessage())
-	}
-	p, err := s.plan(ctx, record)
+	p, results, err := s.finished(ctx, request.GetName())
 	if err != nil {
 		return err
 	}
 	cut := newCutter(request)
-	err = p.Result(ctx, s.Engine.Results(record), func(response *gatewayv1.ReadResultResponse) error {
+	err = p.Result(ctx, results, func(response *gatewayv1.ReadResultResponse) error {
 		if run, ok := response.GetContent().(*gatewayv1.ReadResultResponse_Edges); ok {
 			if cut.left == 0 {
 				return errEnough
@@ -44,6 +38,30 @@ func (s Server) ReadResult(request *gatewayv1.ReadResultRequest, stream gatewayv
 		return nil
 	}
 	return err
+}
+
+// ReadTables streams the further tables of a job that has succeeded.
+func (s Server) ReadTables(request *gatewayv1.ReadTablesRequest, stream gatewayv1.GatewayService_ReadTablesServer) error {
+	p, results, err := s.finished(stream.Context(), request.GetName())
+	if err != nil {
+		return err
+	}
+	return p.Tables(stream.Context(), results, stream.Send)
+}
+
+// finished returns the plan and the results of a job that has succeeded.
+func (s Server) finished(ctx context.Context, name string) (_ *plan.Plan, none engine.Results, _ error) {
+	record, err := s.Engine.Get(ctx, name)
+	if err != nil {
+		return nil, none, err
+	}
+	if outcome := record.GetOutcome(); outcome == nil {
+		return nil, none, rpc.NoResult.Errorf("%s is still running", name)
+	} else if codes.Code(outcome.GetCode()) != codes.OK {
+		return nil, none, rpc.NoResult.Errorf("%s has no result: %s", name, outcome.GetMessage())
+	}
+	p, err := s.plan(ctx, record)
+	return p, s.Engine.Results(record), err
 }
 
 // cutter keeps the best edges of a ranking as they pass.

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"io"
 	"iter"
@@ -50,21 +49,14 @@ func (s Server) UploadDataset(stream gatewayv1.GatewayService_UploadDatasetServe
 	if err != nil {
 		return err
 	}
-	key := newName(datasets)
-	record, err := s.store(stream.Context(), key, in)
-	if err != nil {
-		return errors.Join(err, s.Engine.Discard(context.WithoutCancel(stream.Context()), key))
-	}
-	dataset, err := datasetOf(record)
+	dataset, err := s.createDataset(stream.Context(), in.store)
 	if err != nil {
 		return err
 	}
 	return stream.SendAndClose(dataset)
 }
 
-func (s Server) store(ctx context.Context, key string, in *incoming) (*engine.Record, error) {
-	w := s.Engine.NewWriter(ctx, key)
-	defer w.Wait()
+func (in *incoming) store(w *engine.Writer) (*gatewayv1.Dataset, error) {
 	var blocks []*typev1.Block
 	for rows, err := range in.blocks {
 		if err != nil {
@@ -76,10 +68,7 @@ func (s Server) store(ctx context.Context, key string, in *incoming) (*engine.Re
 		}
 	}
 	stored := &gatewayv1.StoredDataset{Labels: in.labels, Expression: parts.Join(in.samples, blocks)}
-	if err := w.Append(stored); err != nil {
-		return nil, err
-	}
-	return s.Engine.Create(ctx, w, &gatewayv1.Dataset{DisplayName: in.name, Genes: stored.GetExpression().GetRows(), Samples: int32(in.samples)})
+	return &gatewayv1.Dataset{DisplayName: in.name, Genes: stored.GetExpression().GetRows(), Samples: int32(in.samples)}, w.Append(stored)
 }
 
 func receiveFile(header *gatewayv1.FileHeader, stream gatewayv1.GatewayService_UploadDatasetServer) (*incoming, error) {

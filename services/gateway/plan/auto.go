@@ -6,6 +6,10 @@ import (
 	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
 )
 
+func init() {
+	registerMethod(method{entry{name: auto, description: "The default: an ensemble of ridge regressions and boosted trees."}, addAuto})
+}
+
 // addAuto adds the members of the default ensemble. They err in different ways:
 // trees see thresholds, ranks tame outliers, a strong penalty shares credit among
 // correlated regulators, and a weak one explains indirect edges away.

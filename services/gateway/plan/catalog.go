@@ -14,7 +14,7 @@ func describe[T interface{ listed() entry }](list []T) []*gatewayv1.Method {
 	described := make([]*gatewayv1.Method, len(list))
 	for i, item := range list {
 		e := item.listed()
-		described[i] = &gatewayv1.Method{Name: e.name, Description: e.description, Options: options.Describe(e.name)}
+		described[i] = &gatewayv1.Method{Name: e.name, Description: e.description, Needs: e.needs, Options: options.Describe(e.name)}
 	}
 	return described
 }

@@ -3,19 +3,24 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"strings"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
-
-	ensemblev1 "github.com/grnforge/grnforge/gen/grnforge/ensemble/v1"
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/options"
 	"github.com/grnforge/grnforge/internal/rpc"
 	"github.com/grnforge/grnforge/internal/suggest"
 )
 
 const auto = "auto"
 
-// entry is a method or combiner as users see it. Its options are the field of its name in gatewayv1.Options.
-type entry struct{ name, description string }
+// entry is a method or combiner as users see it.
+type entry struct {
+	name, description string
+	// needs says what it needs beyond expression, if anything.
+	needs string
+	// reads names the fields of gatewayv1.Options that it reads, besides the one of its own name.
+	reads []string
+}
 
 func (e entry) listed() entry { return e }
 
@@ -25,52 +30,43 @@ type method struct {
 	add func(*Plan) error
 }
 
-var methods = []method{
-	{entry{auto, "The default: an ensemble of ridge regressions and boosted trees."}, addAuto},
-	{
-		entry{"grnboost2", "Gradient-boosted trees for each target, as in GRNBoost2."},
-		scored(func(p *Plan) model { return p.shape.grnboost2(p.options().GetGrnboost2()) }),
-	},
-	{
-		entry{"ridge", "Ridge regression of each target on the regulators."},
-		scored(func(p *Plan) model { return p.shape.ridge(p.options().GetRidge()) }),
-	},
-	{
-		entry{"precision", "Shrunk partial correlations, as z-scores within each target and each regulator."},
-		scored(func(p *Plan) model { return p.shape.precision(p.options().GetPrecision()) }),
-	},
-	{
-		entry{"clr", "Correlations, as z-scores within each target and each regulator."},
-		scored(func(p *Plan) model { return p.shape.clr() }),
-	},
-}
+// methods are in the order of their listing: auto, then those with plain names, then MEASURE:SCHEME.
+var methods []method
 
-// scored makes a method of one model of the scoring service.
-func scored(build func(*Plan) model) func(*Plan) error {
-	return func(p *Plan) error {
-		p.models = append(p.models, build(p))
-		return nil
+// registerMethod is called by the init of each method's file.
+func registerMethod(m method) {
+	group := func(name string) int {
+		if name == auto {
+			return -1
+		}
+		return strings.Count(name, ":")
 	}
-}
-
-type combiner struct {
-	entry
-	rule ensemblev1.Combiner
-}
-
-var combiners = []combiner{
-	{entry{auto, "The default: one method keeps its own scores, and several are combined by logrank."}, ensemblev1.Combiner_COMBINER_UNSPECIFIED},
-	{entry{"logrank", "The mean of -log(rank), which trusts each method's best edges most."}, ensemblev1.Combiner_COMBINER_LOGRANK},
-	{entry{"borda", "The mean rank."}, ensemblev1.Combiner_COMBINER_BORDA},
+	at, _ := slices.BinarySearchFunc(methods, m, func(a, b method) int {
+		return cmp.Or(cmp.Compare(group(a.name), group(b.name)), strings.Compare(a.name, b.name))
+	})
+	methods = slices.Insert(methods, at, m)
 }
 
 // Check reports whether a job's methods, combiner and options are known and go together.
 func Check(job *gatewayv1.Job) error {
-	_, err := chooseMethods(job)
-	if err == nil {
-		_, err = chooseCombiner(job)
+	chosen, err := chooseMethods(job)
+	if err != nil {
+		return err
 	}
-	return err
+	c, err := chooseCombiner(job)
+	if err != nil {
+		return err
+	}
+	read := append([]string{c.name}, c.reads...)
+	for _, m := range chosen {
+		read = append(append(read, m.name), m.reads...)
+	}
+	for _, name := range options.Owners(job.GetOptions()) {
+		if !slices.Contains(read, name) {
+			return rpc.InvalidRequest.Errorf("options are set for %s, which this job does not run: see --method and --combine", name)
+		}
+	}
+	return nil
 }
 
 func chooseMethods(job *gatewayv1.Job) ([]method, error) {
@@ -88,18 +84,7 @@ func chooseMethods(job *gatewayv1.Job) ([]method, error) {
 			chosen = append(chosen, m)
 		}
 	}
-	var err error
-	job.GetOptions().ProtoReflect().Range(func(field protoreflect.FieldDescriptor, _ protoreflect.Value) bool {
-		if name := string(field.Name()); !slices.Contains(names, name) {
-			err = rpc.InvalidRequest.Errorf("options are set for %s, which is not among the methods: add it with --method", name)
-		}
-		return err == nil
-	})
-	return chosen, err
-}
-
-func chooseCombiner(job *gatewayv1.Job) (combiner, error) {
-	return find("combiner", cmp.Or(job.GetCombiner(), auto), combiners)
+	return chosen, nil
 }
 
 func find[T interface{ listed() entry }](kind, name string, list []T) (none T, _ error) {

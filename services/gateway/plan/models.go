@@ -6,6 +6,23 @@ import (
 	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
 )
 
+func init() {
+	registerModel(entry{name: "grnboost2", description: "Gradient-boosted trees for each target, as in GRNBoost2."},
+		func(p *Plan) model { return p.shape.grnboost2(p.options().GetGrnboost2()) })
+	registerModel(entry{name: "ridge", description: "Ridge regression of each target on the regulators."},
+		func(p *Plan) model { return p.shape.ridge(p.options().GetRidge()) })
+	registerModel(entry{name: "precision", description: "Shrunk partial correlations, as z-scores within each target and each regulator."},
+		func(p *Plan) model { return p.shape.precision(p.options().GetPrecision()) })
+}
+
+// registerModel makes a method of one model of the scoring service.
+func registerModel(e entry, build func(*Plan) model) {
+	registerMethod(method{e, func(p *Plan) error {
+		p.models = append(p.models, build(p))
+		return nil
+	}})
+}
+
 // Expected times, from the benchmarks on one core with AVX-512. They size the
 // shards and weigh the progress, so being off by a few times does no harm.
 const (
@@ -42,15 +59,6 @@ func (s shape) precision(options *scoringv1.PrecisionOptions) model {
 		name:     "precision",
 		spec:     &scoringv1.Model{Method: &scoringv1.Model_Precision{Precision: cmp.Or(options, &scoringv1.PrecisionOptions{})}},
 		seconds:  3 * s.productSeconds(),
-		surveyed: true,
-	}
-}
-
-func (s shape) clr() model {
-	return model{
-		name:     "clr",
-		spec:     &scoringv1.Model{Method: &scoringv1.Model_Clr{Clr: &scoringv1.ClrOptions{}}},
-		seconds:  s.productSeconds() + 1e-8*float64(s.regulators),
 		surveyed: true,
 	}
 }

@@ -3,9 +3,6 @@
 package plan
 
 import (
-	"context"
-
-	ensemblev1 "github.com/grnforge/grnforge/gen/grnforge/ensemble/v1"
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
 	"github.com/grnforge/grnforge/internal/engine"
 )
@@ -17,19 +14,19 @@ type Plan struct {
 	shape shape
 	// models are the base methods, which share the scoring service's stages.
 	models []model
-	// stages are those between preparation and combination, and sources give their scores.
-	stages  []engine.Stage
-	sources []source
-	notes   []string
+	// stages are those between preparation and combination.
+	stages []engine.Stage
+	notes  []string
+	hooks
 	// combine is the last stage, which streams the network.
 	combine engine.Stage
 }
 
-// source reads the members that some finished stages give the ensemble.
-type source func(ctx context.Context, results engine.Results, data *prepared) ([]*ensemblev1.Member, error)
-
 // New checks a job's methods and options, and plans it.
 func New(job *gatewayv1.StoredJob) (*Plan, error) {
+	if err := Check(job.GetJob()); err != nil {
+		return nil, err
+	}
 	p := &Plan{job: job, shape: shapeOf(job)}
 	chosen, err := chooseMethods(job.GetJob())
 	if err != nil {

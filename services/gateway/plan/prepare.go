@@ -56,6 +56,7 @@ func (p *Plan) prepared(ctx context.Context, results engine.Results) (*prepared,
 			Regulators: parts.Join(p.shape.samples, regulators),
 			Targets:    parts.Join(p.shape.samples, targets),
 			SelfRows:   network.SelfRows[int32](selection.GetRegulators(), selection.GetTargets()),
+			Design:     p.design(selection.GetRegulators()),
 		},
 	}, nil
 }
@@ -66,6 +67,7 @@ func (d *prepared) problem(lo, hi int) *typev1.Problem {
 		Regulators: d.whole.GetRegulators(),
 		Targets:    parts.Slice(d.whole.GetTargets(), lo, hi),
 		SelfRows:   d.whole.GetSelfRows()[lo:hi],
+		Design:     d.whole.GetDesign(),
 	}
 }
 

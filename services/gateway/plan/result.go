@@ -43,7 +43,13 @@ func (p *Plan) sendHead(ctx context.Context, results engine.Results, counts *ens
 	if err != nil {
 		return err
 	}
-	if err := send(&gatewayv1.ReadResultResponse{Content: &gatewayv1.ReadResultResponse_Summary{Summary: p.summary(data, counts)}}); err != nil {
+	summary := p.summary(data, counts)
+	for _, report := range p.reports {
+		if err := report(ctx, results, data, summary); err != nil {
+			return err
+		}
+	}
+	if err := send(&gatewayv1.ReadResultResponse{Content: &gatewayv1.ReadResultResponse_Summary{Summary: summary}}); err != nil {
 		return err
 	}
 	for names := range slices.Chunk(p.genes(), namesPerMessage) {
@@ -57,20 +63,20 @@ func (p *Plan) sendHead(ctx context.Context, results engine.Results, counts *ens
 func (p *Plan) summary(data *prepared, counts *ensemblev1.Counts) *gatewayv1.Summary {
 	s := &gatewayv1.Summary{
 		Samples: int32(data.samples), Regulators: int32(data.regulators), Targets: int32(data.targets),
-		Edges: counts.GetEdges(), Notes: slices.Clone(p.notes),
+		Edges: counts.GetEdges(), Notes: slices.Clone(p.notes), Columns: counts.GetColumns(), Figures: map[string]float64{},
 	}
-	omit := func(cause string, names []string) {
-		if len(names) > 0 {
-			s.Omissions = append(s.Omissions, &gatewayv1.Omission{Cause: cause, Count: int32(len(names)), Examples: names[:min(len(names), maxExamples)]})
-		}
-	}
-	omit("constant genes", p.namesOf(data.selection.GetConstant()))
-	omit("regulators that are not in the data", p.job.GetRegulators().GetAbsent())
-	omit("targets that are not in the data", p.job.GetTargets().GetAbsent())
+	p.accountFor(data, s)
 	if counts.GetCut() {
 		s.Notes = append(s.Notes, fmt.Sprintf("More pairs had evidence: the network was cut at the best %d million.", network.MaxEdges/1_000_000))
 	}
 	return s
+}
+
+// omit records in a summary the things that were left out for one cause, if there are any.
+func omit(s *gatewayv1.Summary, cause string, names []string) {
+	if len(names) > 0 {
+		s.Omissions = append(s.Omissions, &gatewayv1.Omission{Cause: cause, Count: int32(len(names)), Examples: names[:min(len(names), maxExamples)]})
+	}
 }
 
 func (p *Plan) genes() []string { return p.job.GetDataset().GetLabels().GetGenes() }

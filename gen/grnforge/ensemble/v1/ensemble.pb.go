@@ -150,7 +150,9 @@ type CombineRequest struct {
 	// The gene that each row stands for. A gene is never ranked as its own regulator.
 	Targets []uint32 `protobuf:"varint,3,rep,packed,name=targets,proto3" json:"targets,omitempty"`
 	// The rule.
-	Combiner      Combiner `protobuf:"varint,4,opt,name=combiner,proto3,enum=grnforge.ensemble.v1.Combiner" json:"combiner,omitempty"`
+	Combiner Combiner `protobuf:"varint,4,opt,name=combiner,proto3,enum=grnforge.ensemble.v1.Combiner" json:"combiner,omitempty"`
+	// Further columns for the edges.
+	Annotations   []*Annotation `protobuf:"bytes,5,rep,name=annotations,proto3" json:"annotations,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -213,6 +215,68 @@ func (x *CombineRequest) GetCombiner() Combiner {
 	return Combiner_COMBINER_UNSPECIFIED
 }
 
+func (x *CombineRequest) GetAnnotations() []*Annotation {
+	if x != nil {
+		return x.Annotations
+	}
+	return nil
+}
+
+// A value for each pair, which the edges carry as a further column.
+type Annotation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The column's heading.
+	Column *v1.EdgeColumn `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
+	// The values, in the shape of the members' scores.
+	Values        *v1.Matrix `protobuf:"bytes,2,opt,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Annotation) Reset() {
+	*x = Annotation{}
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Annotation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Annotation) ProtoMessage() {}
+
+func (x *Annotation) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Annotation.ProtoReflect.Descriptor instead.
+func (*Annotation) Descriptor() ([]byte, []int) {
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Annotation) GetColumn() *v1.EdgeColumn {
+	if x != nil {
+		return x.Column
+	}
+	return nil
+}
+
+func (x *Annotation) GetValues() *v1.Matrix {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 // One message of Combine's stream: the counts first, then the edges.
 type CombineResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -229,7 +293,7 @@ type CombineResponse struct {
 
 func (x *CombineResponse) Reset() {
 	*x = CombineResponse{}
-	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[2]
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -241,7 +305,7 @@ func (x *CombineResponse) String() string {
 func (*CombineResponse) ProtoMessage() {}
 
 func (x *CombineResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[2]
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -254,7 +318,7 @@ func (x *CombineResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CombineResponse.ProtoReflect.Descriptor instead.
 func (*CombineResponse) Descriptor() ([]byte, []int) {
-	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{2}
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *CombineResponse) GetContent() isCombineResponse_Content {
@@ -306,14 +370,16 @@ type Counts struct {
 	// The number of edges that follow.
 	Edges int64 `protobuf:"varint,1,opt,name=edges,proto3" json:"edges,omitempty"`
 	// Whether pairs with evidence were left out by the limit of 10 million edges.
-	Cut           bool `protobuf:"varint,2,opt,name=cut,proto3" json:"cut,omitempty"`
+	Cut bool `protobuf:"varint,2,opt,name=cut,proto3" json:"cut,omitempty"`
+	// The headings of the edges' further columns.
+	Columns       []*v1.EdgeColumn `protobuf:"bytes,3,rep,name=columns,proto3" json:"columns,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Counts) Reset() {
 	*x = Counts{}
-	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[3]
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -325,7 +391,7 @@ func (x *Counts) String() string {
 func (*Counts) ProtoMessage() {}
 
 func (x *Counts) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[3]
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -338,7 +404,7 @@ func (x *Counts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Counts.ProtoReflect.Descriptor instead.
 func (*Counts) Descriptor() ([]byte, []int) {
-	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{3}
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Counts) GetEdges() int64 {
@@ -355,6 +421,13 @@ func (x *Counts) GetCut() bool {
 	return false
 }
 
+func (x *Counts) GetColumns() []*v1.EdgeColumn {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
 var File_grnforge_ensemble_v1_ensemble_proto protoreflect.FileDescriptor
 
 const file_grnforge_ensemble_v1_ensemble_proto_rawDesc = "" +
@@ -363,21 +436,27 @@ const file_grnforge_ensemble_v1_ensemble_proto_rawDesc = "" +
 	"\x06Member\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x128\n" +
 	"\x06scores\x18\x02 \x01(\v2\x18.grnforge.type.v1.MatrixB\x06\xbaH\x03\xc8\x01\x01R\x06scores\x12/\n" +
-	"\x06weight\x18\x03 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\x00\x00\x00\x00\x00\x00\x00\x00R\x06weight\"\xe6\x01\n" +
+	"\x06weight\x18\x03 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\x00\x00\x00\x00\x00\x00\x00\x00R\x06weight\"\xaa\x02\n" +
 	"\x0eCombineRequest\x12@\n" +
 	"\amembers\x18\x01 \x03(\v2\x1c.grnforge.ensemble.v1.MemberB\b\xbaH\x05\x92\x01\x02\b\x01R\amembers\x12(\n" +
 	"\n" +
 	"regulators\x18\x02 \x03(\rB\b\xbaH\x05\x92\x01\x02\b\x01R\n" +
 	"regulators\x12\"\n" +
 	"\atargets\x18\x03 \x03(\rB\b\xbaH\x05\x92\x01\x02\b\x01R\atargets\x12D\n" +
-	"\bcombiner\x18\x04 \x01(\x0e2\x1e.grnforge.ensemble.v1.CombinerB\b\xbaH\x05\x82\x01\x02\x10\x01R\bcombiner\"\x85\x01\n" +
+	"\bcombiner\x18\x04 \x01(\x0e2\x1e.grnforge.ensemble.v1.CombinerB\b\xbaH\x05\x82\x01\x02\x10\x01R\bcombiner\x12B\n" +
+	"\vannotations\x18\x05 \x03(\v2 .grnforge.ensemble.v1.AnnotationR\vannotations\"\x84\x01\n" +
+	"\n" +
+	"Annotation\x12<\n" +
+	"\x06column\x18\x01 \x01(\v2\x1c.grnforge.type.v1.EdgeColumnB\x06\xbaH\x03\xc8\x01\x01R\x06column\x128\n" +
+	"\x06values\x18\x02 \x01(\v2\x18.grnforge.type.v1.MatrixB\x06\xbaH\x03\xc8\x01\x01R\x06values\"\x85\x01\n" +
 	"\x0fCombineResponse\x126\n" +
 	"\x06counts\x18\x01 \x01(\v2\x1c.grnforge.ensemble.v1.CountsH\x00R\x06counts\x12/\n" +
 	"\x05edges\x18\x02 \x01(\v2\x17.grnforge.type.v1.EdgesH\x00R\x05edgesB\t\n" +
-	"\acontent\"0\n" +
+	"\acontent\"h\n" +
 	"\x06Counts\x12\x14\n" +
 	"\x05edges\x18\x01 \x01(\x03R\x05edges\x12\x10\n" +
-	"\x03cut\x18\x02 \x01(\bR\x03cut*N\n" +
+	"\x03cut\x18\x02 \x01(\bR\x03cut\x126\n" +
+	"\acolumns\x18\x03 \x03(\v2\x1c.grnforge.type.v1.EdgeColumnR\acolumns*N\n" +
 	"\bCombiner\x12\x18\n" +
 	"\x14COMBINER_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10COMBINER_LOGRANK\x10\x01\x12\x12\n" +
@@ -399,29 +478,35 @@ func file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP() []byte {
 }
 
 var file_grnforge_ensemble_v1_ensemble_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_grnforge_ensemble_v1_ensemble_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_grnforge_ensemble_v1_ensemble_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_grnforge_ensemble_v1_ensemble_proto_goTypes = []any{
 	(Combiner)(0),           // 0: grnforge.ensemble.v1.Combiner
 	(*Member)(nil),          // 1: grnforge.ensemble.v1.Member
 	(*CombineRequest)(nil),  // 2: grnforge.ensemble.v1.CombineRequest
-	(*CombineResponse)(nil), // 3: grnforge.ensemble.v1.CombineResponse
-	(*Counts)(nil),          // 4: grnforge.ensemble.v1.Counts
-	(*v1.Matrix)(nil),       // 5: grnforge.type.v1.Matrix
-	(*v1.Edges)(nil),        // 6: grnforge.type.v1.Edges
+	(*Annotation)(nil),      // 3: grnforge.ensemble.v1.Annotation
+	(*CombineResponse)(nil), // 4: grnforge.ensemble.v1.CombineResponse
+	(*Counts)(nil),          // 5: grnforge.ensemble.v1.Counts
+	(*v1.Matrix)(nil),       // 6: grnforge.type.v1.Matrix
+	(*v1.EdgeColumn)(nil),   // 7: grnforge.type.v1.EdgeColumn
+	(*v1.Edges)(nil),        // 8: grnforge.type.v1.Edges
 }
 var file_grnforge_ensemble_v1_ensemble_proto_depIdxs = []int32{
-	5, // 0: grnforge.ensemble.v1.Member.scores:type_name -> grnforge.type.v1.Matrix
-	1, // 1: grnforge.ensemble.v1.CombineRequest.members:type_name -> grnforge.ensemble.v1.Member
-	0, // 2: grnforge.ensemble.v1.CombineRequest.combiner:type_name -> grnforge.ensemble.v1.Combiner
-	4, // 3: grnforge.ensemble.v1.CombineResponse.counts:type_name -> grnforge.ensemble.v1.Counts
-	6, // 4: grnforge.ensemble.v1.CombineResponse.edges:type_name -> grnforge.type.v1.Edges
-	2, // 5: grnforge.ensemble.v1.EnsembleService.Combine:input_type -> grnforge.ensemble.v1.CombineRequest
-	3, // 6: grnforge.ensemble.v1.EnsembleService.Combine:output_type -> grnforge.ensemble.v1.CombineResponse
-	6, // [6:7] is the sub-list for method output_type
-	5, // [5:6] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	6,  // 0: grnforge.ensemble.v1.Member.scores:type_name -> grnforge.type.v1.Matrix
+	1,  // 1: grnforge.ensemble.v1.CombineRequest.members:type_name -> grnforge.ensemble.v1.Member
+	0,  // 2: grnforge.ensemble.v1.CombineRequest.combiner:type_name -> grnforge.ensemble.v1.Combiner
+	3,  // 3: grnforge.ensemble.v1.CombineRequest.annotations:type_name -> grnforge.ensemble.v1.Annotation
+	7,  // 4: grnforge.ensemble.v1.Annotation.column:type_name -> grnforge.type.v1.EdgeColumn
+	6,  // 5: grnforge.ensemble.v1.Annotation.values:type_name -> grnforge.type.v1.Matrix
+	5,  // 6: grnforge.ensemble.v1.CombineResponse.counts:type_name -> grnforge.ensemble.v1.Counts
+	8,  // 7: grnforge.ensemble.v1.CombineResponse.edges:type_name -> grnforge.type.v1.Edges
+	7,  // 8: grnforge.ensemble.v1.Counts.columns:type_name -> grnforge.type.v1.EdgeColumn
+	2,  // 9: grnforge.ensemble.v1.EnsembleService.Combine:input_type -> grnforge.ensemble.v1.CombineRequest
+	4,  // 10: grnforge.ensemble.v1.EnsembleService.Combine:output_type -> grnforge.ensemble.v1.CombineResponse
+	10, // [10:11] is the sub-list for method output_type
+	9,  // [9:10] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_ensemble_v1_ensemble_proto_init() }
@@ -429,7 +514,7 @@ func file_grnforge_ensemble_v1_ensemble_proto_init() {
 	if File_grnforge_ensemble_v1_ensemble_proto != nil {
 		return
 	}
-	file_grnforge_ensemble_v1_ensemble_proto_msgTypes[2].OneofWrappers = []any{
+	file_grnforge_ensemble_v1_ensemble_proto_msgTypes[3].OneofWrappers = []any{
 		(*CombineResponse_Counts)(nil),
 		(*CombineResponse_Edges)(nil),
 	}
@@ -439,7 +524,7 @@ func file_grnforge_ensemble_v1_ensemble_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_ensemble_v1_ensemble_proto_rawDesc), len(file_grnforge_ensemble_v1_ensemble_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -864,6 +864,52 @@ func (*ReadResultResponse_Genes) isReadResultResponse_Content() {}
 
 func (*ReadResultResponse_Edges) isReadResultResponse_Content() {}
 
+// The request for ReadTables.
+type ReadTablesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The job's resource name.
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReadTablesRequest) Reset() {
+	*x = ReadTablesRequest{}
+	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReadTablesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReadTablesRequest) ProtoMessage() {}
+
+func (x *ReadTablesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReadTablesRequest.ProtoReflect.Descriptor instead.
+func (*ReadTablesRequest) Descriptor() ([]byte, []int) {
+	return file_grnforge_gateway_v1_gateway_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ReadTablesRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 // A run of gene names.
 type GeneNames struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -875,7 +921,7 @@ type GeneNames struct {
 
 func (x *GeneNames) Reset() {
 	*x = GeneNames{}
-	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[14]
+	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -887,7 +933,7 @@ func (x *GeneNames) String() string {
 func (*GeneNames) ProtoMessage() {}
 
 func (x *GeneNames) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[14]
+	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -900,7 +946,7 @@ func (x *GeneNames) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GeneNames.ProtoReflect.Descriptor instead.
 func (*GeneNames) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_gateway_proto_rawDescGZIP(), []int{14}
+	return file_grnforge_gateway_v1_gateway_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *GeneNames) GetNames() []string {
@@ -919,7 +965,7 @@ type ListMethodsRequest struct {
 
 func (x *ListMethodsRequest) Reset() {
 	*x = ListMethodsRequest{}
-	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[15]
+	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -931,7 +977,7 @@ func (x *ListMethodsRequest) String() string {
 func (*ListMethodsRequest) ProtoMessage() {}
 
 func (x *ListMethodsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[15]
+	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -944,7 +990,7 @@ func (x *ListMethodsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMethodsRequest.ProtoReflect.Descriptor instead.
 func (*ListMethodsRequest) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_gateway_proto_rawDescGZIP(), []int{15}
+	return file_grnforge_gateway_v1_gateway_proto_rawDescGZIP(), []int{16}
 }
 
 // What a job can be asked to run.
@@ -960,7 +1006,7 @@ type ListMethodsResponse struct {
 
 func (x *ListMethodsResponse) Reset() {
 	*x = ListMethodsResponse{}
-	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[16]
+	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -972,7 +1018,7 @@ func (x *ListMethodsResponse) String() string {
 func (*ListMethodsResponse) ProtoMessage() {}
 
 func (x *ListMethodsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[16]
+	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -985,7 +1031,7 @@ func (x *ListMethodsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListMethodsResponse.ProtoReflect.Descriptor instead.
 func (*ListMethodsResponse) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_gateway_proto_rawDescGZIP(), []int{16}
+	return file_grnforge_gateway_v1_gateway_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ListMethodsResponse) GetMethods() []*Method {
@@ -1010,14 +1056,16 @@ type Method struct {
 	// What it does, in a sentence.
 	Description string `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
 	// Its options.
-	Options       []*Option `protobuf:"bytes,3,rep,name=options,proto3" json:"options,omitempty"`
+	Options []*Option `protobuf:"bytes,3,rep,name=options,proto3" json:"options,omitempty"`
+	// What it needs beyond expression, such as "time series". Empty when it needs nothing.
+	Needs         string `protobuf:"bytes,4,opt,name=needs,proto3" json:"needs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Method) Reset() {
 	*x = Method{}
-	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[17]
+	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1029,7 +1077,7 @@ func (x *Method) String() string {
 func (*Method) ProtoMessage() {}
 
 func (x *Method) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[17]
+	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1042,7 +1090,7 @@ func (x *Method) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Method.ProtoReflect.Descriptor instead.
 func (*Method) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_gateway_proto_rawDescGZIP(), []int{17}
+	return file_grnforge_gateway_v1_gateway_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Method) GetName() string {
@@ -1066,6 +1114,13 @@ func (x *Method) GetOptions() []*Option {
 	return nil
 }
 
+func (x *Method) GetNeeds() string {
+	if x != nil {
+		return x.Needs
+	}
+	return ""
+}
+
 // An option of a method.
 type Option struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1081,7 +1136,7 @@ type Option struct {
 
 func (x *Option) Reset() {
 	*x = Option{}
-	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[18]
+	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1093,7 +1148,7 @@ func (x *Option) String() string {
 func (*Option) ProtoMessage() {}
 
 func (x *Option) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[18]
+	mi := &file_grnforge_gateway_v1_gateway_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1106,7 +1161,7 @@ func (x *Option) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Option.ProtoReflect.Descriptor instead.
 func (*Option) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_gateway_proto_rawDescGZIP(), []int{18}
+	return file_grnforge_gateway_v1_gateway_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Option) GetName() string {
@@ -1134,7 +1189,7 @@ var File_grnforge_gateway_v1_gateway_proto protoreflect.FileDescriptor
 
 const file_grnforge_gateway_v1_gateway_proto_rawDesc = "" +
 	"\n" +
-	"!grnforge/gateway/v1/gateway.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a!grnforge/gateway/v1/dataset.proto\x1a$grnforge/gateway/v1/evaluation.proto\x1a\x1dgrnforge/gateway/v1/job.proto\x1a\x1cgrnforge/type/v1/edges.proto\x1a\x1dgrnforge/type/v1/matrix.proto\"\xe5\x01\n" +
+	"!grnforge/gateway/v1/gateway.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgrnforge/gateway/v1/check.proto\x1a!grnforge/gateway/v1/dataset.proto\x1a$grnforge/gateway/v1/evaluation.proto\x1a\x1dgrnforge/gateway/v1/job.proto\x1a!grnforge/gateway/v1/ranking.proto\x1a!grnforge/gateway/v1/summary.proto\x1a\x1cgrnforge/type/v1/edges.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1cgrnforge/type/v1/table.proto\"\xe5\x01\n" +
 	"\x14UploadDatasetRequest\x125\n" +
 	"\x04file\x18\x01 \x01(\v2\x1f.grnforge.gateway.v1.FileHeaderH\x00R\x04file\x12\x16\n" +
 	"\x05chunk\x18\x02 \x01(\fH\x00R\x05chunk\x12;\n" +
@@ -1179,27 +1234,33 @@ const file_grnforge_gateway_v1_gateway_proto_rawDesc = "" +
 	"\asummary\x18\x01 \x01(\v2\x1c.grnforge.gateway.v1.SummaryH\x00R\asummary\x126\n" +
 	"\x05genes\x18\x02 \x01(\v2\x1e.grnforge.gateway.v1.GeneNamesH\x00R\x05genes\x12/\n" +
 	"\x05edges\x18\x03 \x01(\v2\x17.grnforge.type.v1.EdgesH\x00R\x05edgesB\t\n" +
-	"\acontent\"!\n" +
+	"\acontent\"E\n" +
+	"\x11ReadTablesRequest\x120\n" +
+	"\x04name\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^jobs/[a-z0-9]{1,63}$R\x04name\"!\n" +
 	"\tGeneNames\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\tR\x05names\"\x14\n" +
 	"\x12ListMethodsRequest\"\x87\x01\n" +
 	"\x13ListMethodsResponse\x125\n" +
 	"\amethods\x18\x01 \x03(\v2\x1b.grnforge.gateway.v1.MethodR\amethods\x129\n" +
-	"\tcombiners\x18\x02 \x03(\v2\x1b.grnforge.gateway.v1.MethodR\tcombiners\"u\n" +
+	"\tcombiners\x18\x02 \x03(\v2\x1b.grnforge.gateway.v1.MethodR\tcombiners\"\x8b\x01\n" +
 	"\x06Method\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x125\n" +
-	"\aoptions\x18\x03 \x03(\v2\x1b.grnforge.gateway.v1.OptionR\aoptions\"c\n" +
+	"\aoptions\x18\x03 \x03(\v2\x1b.grnforge.gateway.v1.OptionR\aoptions\x12\x14\n" +
+	"\x05needs\x18\x04 \x01(\tR\x05needs\"c\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12#\n" +
-	"\rdefault_value\x18\x03 \x01(\tR\fdefaultValue2\xe8\b\n" +
+	"\rdefault_value\x18\x03 \x01(\tR\fdefaultValue2\xe7\n" +
+	"\n" +
 	"\x0eGatewayService\x12Z\n" +
-	"\rUploadDataset\x12).grnforge.gateway.v1.UploadDatasetRequest\x1a\x1c.grnforge.gateway.v1.Dataset(\x01\x12R\n" +
+	"\rUploadDataset\x12).grnforge.gateway.v1.UploadDatasetRequest\x1a\x1c.grnforge.gateway.v1.Dataset(\x01\x12\\\n" +
+	"\x0eUploadRankings\x12*.grnforge.gateway.v1.UploadRankingsRequest\x1a\x1c.grnforge.gateway.v1.Dataset(\x01\x12R\n" +
 	"\n" +
 	"GetDataset\x12&.grnforge.gateway.v1.GetDatasetRequest\x1a\x1c.grnforge.gateway.v1.Dataset\x12c\n" +
 	"\fListDatasets\x12(.grnforge.gateway.v1.ListDatasetsRequest\x1a).grnforge.gateway.v1.ListDatasetsResponse\x12R\n" +
-	"\rDeleteDataset\x12).grnforge.gateway.v1.DeleteDatasetRequest\x1a\x16.google.protobuf.Empty\x12L\n" +
+	"\rDeleteDataset\x12).grnforge.gateway.v1.DeleteDatasetRequest\x1a\x16.google.protobuf.Empty\x12N\n" +
+	"\x05Check\x12!.grnforge.gateway.v1.CheckRequest\x1a\".grnforge.gateway.v1.CheckResponse\x12L\n" +
 	"\tCreateJob\x12%.grnforge.gateway.v1.CreateJobRequest\x1a\x18.grnforge.gateway.v1.Job\x12F\n" +
 	"\x06GetJob\x12\".grnforge.gateway.v1.GetJobRequest\x1a\x18.grnforge.gateway.v1.Job\x12W\n" +
 	"\bListJobs\x12$.grnforge.gateway.v1.ListJobsRequest\x1a%.grnforge.gateway.v1.ListJobsResponse\x12L\n" +
@@ -1207,7 +1268,9 @@ const file_grnforge_gateway_v1_gateway_proto_rawDesc = "" +
 	"\tCancelJob\x12%.grnforge.gateway.v1.CancelJobRequest\x1a\x18.grnforge.gateway.v1.Job\x12J\n" +
 	"\tDeleteJob\x12%.grnforge.gateway.v1.DeleteJobRequest\x1a\x16.google.protobuf.Empty\x12_\n" +
 	"\n" +
-	"ReadResult\x12&.grnforge.gateway.v1.ReadResultRequest\x1a'.grnforge.gateway.v1.ReadResultResponse0\x01\x12S\n" +
+	"ReadResult\x12&.grnforge.gateway.v1.ReadResultRequest\x1a'.grnforge.gateway.v1.ReadResultResponse0\x01\x12O\n" +
+	"\n" +
+	"ReadTables\x12&.grnforge.gateway.v1.ReadTablesRequest\x1a\x17.grnforge.type.v1.Table0\x01\x12S\n" +
 	"\bEvaluate\x12$.grnforge.gateway.v1.EvaluateRequest\x1a\x1f.grnforge.gateway.v1.Evaluation(\x01\x12`\n" +
 	"\vListMethods\x12'.grnforge.gateway.v1.ListMethodsRequest\x1a(.grnforge.gateway.v1.ListMethodsResponseB\xd5\x01\n" +
 	"\x17com.grnforge.gateway.v1B\fGatewayProtoP\x01Z>github.com/grnforge/grnforge/gen/grnforge/gateway/v1;gatewayv1\xa2\x02\x03GGX\xaa\x02\x13Grnforge.Gateway.V1\xca\x02\x13Grnforge\\Gateway\\V1\xe2\x02\x1fGrnforge\\Gateway\\V1\\GPBMetadata\xea\x02\x15Grnforge::Gateway::V1b\x06proto3"
@@ -1224,79 +1287,90 @@ func file_grnforge_gateway_v1_gateway_proto_rawDescGZIP() []byte {
 	return file_grnforge_gateway_v1_gateway_proto_rawDescData
 }
 
-var file_grnforge_gateway_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_grnforge_gateway_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_grnforge_gateway_v1_gateway_proto_goTypes = []any{
-	(*UploadDatasetRequest)(nil), // 0: grnforge.gateway.v1.UploadDatasetRequest
-	(*GetDatasetRequest)(nil),    // 1: grnforge.gateway.v1.GetDatasetRequest
-	(*ListDatasetsRequest)(nil),  // 2: grnforge.gateway.v1.ListDatasetsRequest
-	(*ListDatasetsResponse)(nil), // 3: grnforge.gateway.v1.ListDatasetsResponse
-	(*DeleteDatasetRequest)(nil), // 4: grnforge.gateway.v1.DeleteDatasetRequest
-	(*CreateJobRequest)(nil),     // 5: grnforge.gateway.v1.CreateJobRequest
-	(*GetJobRequest)(nil),        // 6: grnforge.gateway.v1.GetJobRequest
-	(*ListJobsRequest)(nil),      // 7: grnforge.gateway.v1.ListJobsRequest
-	(*ListJobsResponse)(nil),     // 8: grnforge.gateway.v1.ListJobsResponse
-	(*WatchJobRequest)(nil),      // 9: grnforge.gateway.v1.WatchJobRequest
-	(*CancelJobRequest)(nil),     // 10: grnforge.gateway.v1.CancelJobRequest
-	(*DeleteJobRequest)(nil),     // 11: grnforge.gateway.v1.DeleteJobRequest
-	(*ReadResultRequest)(nil),    // 12: grnforge.gateway.v1.ReadResultRequest
-	(*ReadResultResponse)(nil),   // 13: grnforge.gateway.v1.ReadResultResponse
-	(*GeneNames)(nil),            // 14: grnforge.gateway.v1.GeneNames
-	(*ListMethodsRequest)(nil),   // 15: grnforge.gateway.v1.ListMethodsRequest
-	(*ListMethodsResponse)(nil),  // 16: grnforge.gateway.v1.ListMethodsResponse
-	(*Method)(nil),               // 17: grnforge.gateway.v1.Method
-	(*Option)(nil),               // 18: grnforge.gateway.v1.Option
-	(*FileHeader)(nil),           // 19: grnforge.gateway.v1.FileHeader
-	(*MatrixHeader)(nil),         // 20: grnforge.gateway.v1.MatrixHeader
-	(*v1.Block)(nil),             // 21: grnforge.type.v1.Block
-	(*Dataset)(nil),              // 22: grnforge.gateway.v1.Dataset
-	(*Job)(nil),                  // 23: grnforge.gateway.v1.Job
-	(*Summary)(nil),              // 24: grnforge.gateway.v1.Summary
-	(*v1.Edges)(nil),             // 25: grnforge.type.v1.Edges
-	(*EvaluateRequest)(nil),      // 26: grnforge.gateway.v1.EvaluateRequest
-	(*emptypb.Empty)(nil),        // 27: google.protobuf.Empty
-	(*Evaluation)(nil),           // 28: grnforge.gateway.v1.Evaluation
+	(*UploadDatasetRequest)(nil),  // 0: grnforge.gateway.v1.UploadDatasetRequest
+	(*GetDatasetRequest)(nil),     // 1: grnforge.gateway.v1.GetDatasetRequest
+	(*ListDatasetsRequest)(nil),   // 2: grnforge.gateway.v1.ListDatasetsRequest
+	(*ListDatasetsResponse)(nil),  // 3: grnforge.gateway.v1.ListDatasetsResponse
+	(*DeleteDatasetRequest)(nil),  // 4: grnforge.gateway.v1.DeleteDatasetRequest
+	(*CreateJobRequest)(nil),      // 5: grnforge.gateway.v1.CreateJobRequest
+	(*GetJobRequest)(nil),         // 6: grnforge.gateway.v1.GetJobRequest
+	(*ListJobsRequest)(nil),       // 7: grnforge.gateway.v1.ListJobsRequest
+	(*ListJobsResponse)(nil),      // 8: grnforge.gateway.v1.ListJobsResponse
+	(*WatchJobRequest)(nil),       // 9: grnforge.gateway.v1.WatchJobRequest
+	(*CancelJobRequest)(nil),      // 10: grnforge.gateway.v1.CancelJobRequest
+	(*DeleteJobRequest)(nil),      // 11: grnforge.gateway.v1.DeleteJobRequest
+	(*ReadResultRequest)(nil),     // 12: grnforge.gateway.v1.ReadResultRequest
+	(*ReadResultResponse)(nil),    // 13: grnforge.gateway.v1.ReadResultResponse
+	(*ReadTablesRequest)(nil),     // 14: grnforge.gateway.v1.ReadTablesRequest
+	(*GeneNames)(nil),             // 15: grnforge.gateway.v1.GeneNames
+	(*ListMethodsRequest)(nil),    // 16: grnforge.gateway.v1.ListMethodsRequest
+	(*ListMethodsResponse)(nil),   // 17: grnforge.gateway.v1.ListMethodsResponse
+	(*Method)(nil),                // 18: grnforge.gateway.v1.Method
+	(*Option)(nil),                // 19: grnforge.gateway.v1.Option
+	(*FileHeader)(nil),            // 20: grnforge.gateway.v1.FileHeader
+	(*MatrixHeader)(nil),          // 21: grnforge.gateway.v1.MatrixHeader
+	(*v1.Block)(nil),              // 22: grnforge.type.v1.Block
+	(*Dataset)(nil),               // 23: grnforge.gateway.v1.Dataset
+	(*Job)(nil),                   // 24: grnforge.gateway.v1.Job
+	(*Summary)(nil),               // 25: grnforge.gateway.v1.Summary
+	(*v1.Edges)(nil),              // 26: grnforge.type.v1.Edges
+	(*UploadRankingsRequest)(nil), // 27: grnforge.gateway.v1.UploadRankingsRequest
+	(*CheckRequest)(nil),          // 28: grnforge.gateway.v1.CheckRequest
+	(*EvaluateRequest)(nil),       // 29: grnforge.gateway.v1.EvaluateRequest
+	(*emptypb.Empty)(nil),         // 30: google.protobuf.Empty
+	(*CheckResponse)(nil),         // 31: grnforge.gateway.v1.CheckResponse
+	(*v1.Table)(nil),              // 32: grnforge.type.v1.Table
+	(*Evaluation)(nil),            // 33: grnforge.gateway.v1.Evaluation
 }
 var file_grnforge_gateway_v1_gateway_proto_depIdxs = []int32{
-	19, // 0: grnforge.gateway.v1.UploadDatasetRequest.file:type_name -> grnforge.gateway.v1.FileHeader
-	20, // 1: grnforge.gateway.v1.UploadDatasetRequest.matrix:type_name -> grnforge.gateway.v1.MatrixHeader
-	21, // 2: grnforge.gateway.v1.UploadDatasetRequest.block:type_name -> grnforge.type.v1.Block
-	22, // 3: grnforge.gateway.v1.ListDatasetsResponse.datasets:type_name -> grnforge.gateway.v1.Dataset
-	23, // 4: grnforge.gateway.v1.CreateJobRequest.job:type_name -> grnforge.gateway.v1.Job
-	23, // 5: grnforge.gateway.v1.ListJobsResponse.jobs:type_name -> grnforge.gateway.v1.Job
-	24, // 6: grnforge.gateway.v1.ReadResultResponse.summary:type_name -> grnforge.gateway.v1.Summary
-	14, // 7: grnforge.gateway.v1.ReadResultResponse.genes:type_name -> grnforge.gateway.v1.GeneNames
-	25, // 8: grnforge.gateway.v1.ReadResultResponse.edges:type_name -> grnforge.type.v1.Edges
-	17, // 9: grnforge.gateway.v1.ListMethodsResponse.methods:type_name -> grnforge.gateway.v1.Method
-	17, // 10: grnforge.gateway.v1.ListMethodsResponse.combiners:type_name -> grnforge.gateway.v1.Method
-	18, // 11: grnforge.gateway.v1.Method.options:type_name -> grnforge.gateway.v1.Option
+	20, // 0: grnforge.gateway.v1.UploadDatasetRequest.file:type_name -> grnforge.gateway.v1.FileHeader
+	21, // 1: grnforge.gateway.v1.UploadDatasetRequest.matrix:type_name -> grnforge.gateway.v1.MatrixHeader
+	22, // 2: grnforge.gateway.v1.UploadDatasetRequest.block:type_name -> grnforge.type.v1.Block
+	23, // 3: grnforge.gateway.v1.ListDatasetsResponse.datasets:type_name -> grnforge.gateway.v1.Dataset
+	24, // 4: grnforge.gateway.v1.CreateJobRequest.job:type_name -> grnforge.gateway.v1.Job
+	24, // 5: grnforge.gateway.v1.ListJobsResponse.jobs:type_name -> grnforge.gateway.v1.Job
+	25, // 6: grnforge.gateway.v1.ReadResultResponse.summary:type_name -> grnforge.gateway.v1.Summary
+	15, // 7: grnforge.gateway.v1.ReadResultResponse.genes:type_name -> grnforge.gateway.v1.GeneNames
+	26, // 8: grnforge.gateway.v1.ReadResultResponse.edges:type_name -> grnforge.type.v1.Edges
+	18, // 9: grnforge.gateway.v1.ListMethodsResponse.methods:type_name -> grnforge.gateway.v1.Method
+	18, // 10: grnforge.gateway.v1.ListMethodsResponse.combiners:type_name -> grnforge.gateway.v1.Method
+	19, // 11: grnforge.gateway.v1.Method.options:type_name -> grnforge.gateway.v1.Option
 	0,  // 12: grnforge.gateway.v1.GatewayService.UploadDataset:input_type -> grnforge.gateway.v1.UploadDatasetRequest
-	1,  // 13: grnforge.gateway.v1.GatewayService.GetDataset:input_type -> grnforge.gateway.v1.GetDatasetRequest
-	2,  // 14: grnforge.gateway.v1.GatewayService.ListDatasets:input_type -> grnforge.gateway.v1.ListDatasetsRequest
-	4,  // 15: grnforge.gateway.v1.GatewayService.DeleteDataset:input_type -> grnforge.gateway.v1.DeleteDatasetRequest
-	5,  // 16: grnforge.gateway.v1.GatewayService.CreateJob:input_type -> grnforge.gateway.v1.CreateJobRequest
-	6,  // 17: grnforge.gateway.v1.GatewayService.GetJob:input_type -> grnforge.gateway.v1.GetJobRequest
-	7,  // 18: grnforge.gateway.v1.GatewayService.ListJobs:input_type -> grnforge.gateway.v1.ListJobsRequest
-	9,  // 19: grnforge.gateway.v1.GatewayService.WatchJob:input_type -> grnforge.gateway.v1.WatchJobRequest
-	10, // 20: grnforge.gateway.v1.GatewayService.CancelJob:input_type -> grnforge.gateway.v1.CancelJobRequest
-	11, // 21: grnforge.gateway.v1.GatewayService.DeleteJob:input_type -> grnforge.gateway.v1.DeleteJobRequest
-	12, // 22: grnforge.gateway.v1.GatewayService.ReadResult:input_type -> grnforge.gateway.v1.ReadResultRequest
-	26, // 23: grnforge.gateway.v1.GatewayService.Evaluate:input_type -> grnforge.gateway.v1.EvaluateRequest
-	15, // 24: grnforge.gateway.v1.GatewayService.ListMethods:input_type -> grnforge.gateway.v1.ListMethodsRequest
-	22, // 25: grnforge.gateway.v1.GatewayService.UploadDataset:output_type -> grnforge.gateway.v1.Dataset
-	22, // 26: grnforge.gateway.v1.GatewayService.GetDataset:output_type -> grnforge.gateway.v1.Dataset
-	3,  // 27: grnforge.gateway.v1.GatewayService.ListDatasets:output_type -> grnforge.gateway.v1.ListDatasetsResponse
-	27, // 28: grnforge.gateway.v1.GatewayService.DeleteDataset:output_type -> google.protobuf.Empty
-	23, // 29: grnforge.gateway.v1.GatewayService.CreateJob:output_type -> grnforge.gateway.v1.Job
-	23, // 30: grnforge.gateway.v1.GatewayService.GetJob:output_type -> grnforge.gateway.v1.Job
-	8,  // 31: grnforge.gateway.v1.GatewayService.ListJobs:output_type -> grnforge.gateway.v1.ListJobsResponse
-	23, // 32: grnforge.gateway.v1.GatewayService.WatchJob:output_type -> grnforge.gateway.v1.Job
-	23, // 33: grnforge.gateway.v1.GatewayService.CancelJob:output_type -> grnforge.gateway.v1.Job
-	27, // 34: grnforge.gateway.v1.GatewayService.DeleteJob:output_type -> google.protobuf.Empty
-	13, // 35: grnforge.gateway.v1.GatewayService.ReadResult:output_type -> grnforge.gateway.v1.ReadResultResponse
-	28, // 36: grnforge.gateway.v1.GatewayService.Evaluate:output_type -> grnforge.gateway.v1.Evaluation
-	16, // 37: grnforge.gateway.v1.GatewayService.ListMethods:output_type -> grnforge.gateway.v1.ListMethodsResponse
-	25, // [25:38] is the sub-list for method output_type
-	12, // [12:25] is the sub-list for method input_type
+	27, // 13: grnforge.gateway.v1.GatewayService.UploadRankings:input_type -> grnforge.gateway.v1.UploadRankingsRequest
+	1,  // 14: grnforge.gateway.v1.GatewayService.GetDataset:input_type -> grnforge.gateway.v1.GetDatasetRequest
+	2,  // 15: grnforge.gateway.v1.GatewayService.ListDatasets:input_type -> grnforge.gateway.v1.ListDatasetsRequest
+	4,  // 16: grnforge.gateway.v1.GatewayService.DeleteDataset:input_type -> grnforge.gateway.v1.DeleteDatasetRequest
+	28, // 17: grnforge.gateway.v1.GatewayService.Check:input_type -> grnforge.gateway.v1.CheckRequest
+	5,  // 18: grnforge.gateway.v1.GatewayService.CreateJob:input_type -> grnforge.gateway.v1.CreateJobRequest
+	6,  // 19: grnforge.gateway.v1.GatewayService.GetJob:input_type -> grnforge.gateway.v1.GetJobRequest
+	7,  // 20: grnforge.gateway.v1.GatewayService.ListJobs:input_type -> grnforge.gateway.v1.ListJobsRequest
+	9,  // 21: grnforge.gateway.v1.GatewayService.WatchJob:input_type -> grnforge.gateway.v1.WatchJobRequest
+	10, // 22: grnforge.gateway.v1.GatewayService.CancelJob:input_type -> grnforge.gateway.v1.CancelJobRequest
+	11, // 23: grnforge.gateway.v1.GatewayService.DeleteJob:input_type -> grnforge.gateway.v1.DeleteJobRequest
+	12, // 24: grnforge.gateway.v1.GatewayService.ReadResult:input_type -> grnforge.gateway.v1.ReadResultRequest
+	14, // 25: grnforge.gateway.v1.GatewayService.ReadTables:input_type -> grnforge.gateway.v1.ReadTablesRequest
+	29, // 26: grnforge.gateway.v1.GatewayService.Evaluate:input_type -> grnforge.gateway.v1.EvaluateRequest
+	16, // 27: grnforge.gateway.v1.GatewayService.ListMethods:input_type -> grnforge.gateway.v1.ListMethodsRequest
+	23, // 28: grnforge.gateway.v1.GatewayService.UploadDataset:output_type -> grnforge.gateway.v1.Dataset
+	23, // 29: grnforge.gateway.v1.GatewayService.UploadRankings:output_type -> grnforge.gateway.v1.Dataset
+	23, // 30: grnforge.gateway.v1.GatewayService.GetDataset:output_type -> grnforge.gateway.v1.Dataset
+	3,  // 31: grnforge.gateway.v1.GatewayService.ListDatasets:output_type -> grnforge.gateway.v1.ListDatasetsResponse
+	30, // 32: grnforge.gateway.v1.GatewayService.DeleteDataset:output_type -> google.protobuf.Empty
+	31, // 33: grnforge.gateway.v1.GatewayService.Check:output_type -> grnforge.gateway.v1.CheckResponse
+	24, // 34: grnforge.gateway.v1.GatewayService.CreateJob:output_type -> grnforge.gateway.v1.Job
+	24, // 35: grnforge.gateway.v1.GatewayService.GetJob:output_type -> grnforge.gateway.v1.Job
+	8,  // 36: grnforge.gateway.v1.GatewayService.ListJobs:output_type -> grnforge.gateway.v1.ListJobsResponse
+	24, // 37: grnforge.gateway.v1.GatewayService.WatchJob:output_type -> grnforge.gateway.v1.Job
+	24, // 38: grnforge.gateway.v1.GatewayService.CancelJob:output_type -> grnforge.gateway.v1.Job
+	30, // 39: grnforge.gateway.v1.GatewayService.DeleteJob:output_type -> google.protobuf.Empty
+	13, // 40: grnforge.gateway.v1.GatewayService.ReadResult:output_type -> grnforge.gateway.v1.ReadResultResponse
+	32, // 41: grnforge.gateway.v1.GatewayService.ReadTables:output_type -> grnforge.type.v1.Table
+	33, // 42: grnforge.gateway.v1.GatewayService.Evaluate:output_type -> grnforge.gateway.v1.Evaluation
+	17, // 43: grnforge.gateway.v1.GatewayService.ListMethods:output_type -> grnforge.gateway.v1.ListMethodsResponse
+	28, // [28:44] is the sub-list for method output_type
+	12, // [12:28] is the sub-list for method input_type
 	12, // [12:12] is the sub-list for extension type_name
 	12, // [12:12] is the sub-list for extension extendee
 	0,  // [0:12] is the sub-list for field type_name
@@ -1307,9 +1381,12 @@ func file_grnforge_gateway_v1_gateway_proto_init() {
 	if File_grnforge_gateway_v1_gateway_proto != nil {
 		return
 	}
+	file_grnforge_gateway_v1_check_proto_init()
 	file_grnforge_gateway_v1_dataset_proto_init()
 	file_grnforge_gateway_v1_evaluation_proto_init()
 	file_grnforge_gateway_v1_job_proto_init()
+	file_grnforge_gateway_v1_ranking_proto_init()
+	file_grnforge_gateway_v1_summary_proto_init()
 	file_grnforge_gateway_v1_gateway_proto_msgTypes[0].OneofWrappers = []any{
 		(*UploadDatasetRequest_File)(nil),
 		(*UploadDatasetRequest_Chunk)(nil),
@@ -1327,7 +1404,7 @@ func file_grnforge_gateway_v1_gateway_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_gateway_v1_gateway_proto_rawDesc), len(file_grnforge_gateway_v1_gateway_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   19,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

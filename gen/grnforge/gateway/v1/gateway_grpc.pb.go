@@ -8,6 +8,7 @@ package gatewayv1
 
 import (
 	context "context"
+	v1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
 	grpc "google.golang.org/grpc"
 	codes "google.golang.org/grpc/codes"
 	status "google.golang.org/grpc/status"
@@ -20,19 +21,22 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	GatewayService_UploadDataset_FullMethodName = "/grnforge.gateway.v1.GatewayService/UploadDataset"
-	GatewayService_GetDataset_FullMethodName    = "/grnforge.gateway.v1.GatewayService/GetDataset"
-	GatewayService_ListDatasets_FullMethodName  = "/grnforge.gateway.v1.GatewayService/ListDatasets"
-	GatewayService_DeleteDataset_FullMethodName = "/grnforge.gateway.v1.GatewayService/DeleteDataset"
-	GatewayService_CreateJob_FullMethodName     = "/grnforge.gateway.v1.GatewayService/CreateJob"
-	GatewayService_GetJob_FullMethodName        = "/grnforge.gateway.v1.GatewayService/GetJob"
-	GatewayService_ListJobs_FullMethodName      = "/grnforge.gateway.v1.GatewayService/ListJobs"
-	GatewayService_WatchJob_FullMethodName      = "/grnforge.gateway.v1.GatewayService/WatchJob"
-	GatewayService_CancelJob_FullMethodName     = "/grnforge.gateway.v1.GatewayService/CancelJob"
-	GatewayService_DeleteJob_FullMethodName     = "/grnforge.gateway.v1.GatewayService/DeleteJob"
-	GatewayService_ReadResult_FullMethodName    = "/grnforge.gateway.v1.GatewayService/ReadResult"
-	GatewayService_Evaluate_FullMethodName      = "/grnforge.gateway.v1.GatewayService/Evaluate"
-	GatewayService_ListMethods_FullMethodName   = "/grnforge.gateway.v1.GatewayService/ListMethods"
+	GatewayService_UploadDataset_FullMethodName  = "/grnforge.gateway.v1.GatewayService/UploadDataset"
+	GatewayService_UploadRankings_FullMethodName = "/grnforge.gateway.v1.GatewayService/UploadRankings"
+	GatewayService_GetDataset_FullMethodName     = "/grnforge.gateway.v1.GatewayService/GetDataset"
+	GatewayService_ListDatasets_FullMethodName   = "/grnforge.gateway.v1.GatewayService/ListDatasets"
+	GatewayService_DeleteDataset_FullMethodName  = "/grnforge.gateway.v1.GatewayService/DeleteDataset"
+	GatewayService_Check_FullMethodName          = "/grnforge.gateway.v1.GatewayService/Check"
+	GatewayService_CreateJob_FullMethodName      = "/grnforge.gateway.v1.GatewayService/CreateJob"
+	GatewayService_GetJob_FullMethodName         = "/grnforge.gateway.v1.GatewayService/GetJob"
+	GatewayService_ListJobs_FullMethodName       = "/grnforge.gateway.v1.GatewayService/ListJobs"
+	GatewayService_WatchJob_FullMethodName       = "/grnforge.gateway.v1.GatewayService/WatchJob"
+	GatewayService_CancelJob_FullMethodName      = "/grnforge.gateway.v1.GatewayService/CancelJob"
+	GatewayService_DeleteJob_FullMethodName      = "/grnforge.gateway.v1.GatewayService/DeleteJob"
+	GatewayService_ReadResult_FullMethodName     = "/grnforge.gateway.v1.GatewayService/ReadResult"
+	GatewayService_ReadTables_FullMethodName     = "/grnforge.gateway.v1.GatewayService/ReadTables"
+	GatewayService_Evaluate_FullMethodName       = "/grnforge.gateway.v1.GatewayService/Evaluate"
+	GatewayService_ListMethods_FullMethodName    = "/grnforge.gateway.v1.GatewayService/ListMethods"
 )
 
 // GatewayServiceClient is the client API for GatewayService service.
@@ -46,12 +50,16 @@ const (
 type GatewayServiceClient interface {
 	// Creates a dataset from a file or a packed matrix. Nothing is kept of an upload that fails.
 	UploadDataset(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadDatasetRequest, Dataset], error)
+	// Creates a dataset from other tools' rankings. A job on it combines them.
+	UploadRankings(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadRankingsRequest, Dataset], error)
 	// Returns a dataset.
 	GetDataset(ctx context.Context, in *GetDatasetRequest, opts ...grpc.CallOption) (*Dataset, error)
 	// Lists the datasets, newest first.
 	ListDatasets(ctx context.Context, in *ListDatasetsRequest, opts ...grpc.CallOption) (*ListDatasetsResponse, error)
 	// Deletes a dataset. Jobs that still need it fail; finished results stay whole.
 	DeleteDataset(ctx context.Context, in *DeleteDatasetRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
+	// Tells what a job would use of its dataset, and the time and memory to expect, without starting it.
+	Check(ctx context.Context, in *CheckRequest, opts ...grpc.CallOption) (*CheckResponse, error)
 	// Checks and starts a job, and returns it at once.
 	CreateJob(ctx context.Context, in *CreateJobRequest, opts ...grpc.CallOption) (*Job, error)
 	// Returns a job.
@@ -66,6 +74,8 @@ type GatewayServiceClient interface {
 	DeleteJob(ctx context.Context, in *DeleteJobRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Streams the network of a job that has succeeded.
 	ReadResult(ctx context.Context, in *ReadResultRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadResultResponse], error)
+	// Streams the further tables of a job that has succeeded, such as activities or a Pareto front.
+	ReadTables(ctx context.Context, in *ReadTablesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[v1.Table], error)
 	// Scores a ranked network against a gold standard. Nothing is stored.
 	Evaluate(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[EvaluateRequest, Evaluation], error)
 	// Lists the methods and combiners, with their options.
@@ -93,6 +103,19 @@ func (c *gatewayServiceClient) UploadDataset(ctx context.Context, opts ...grpc.C
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GatewayService_UploadDatasetClient = grpc.ClientStreamingClient[UploadDatasetRequest, Dataset]
 
+func (c *gatewayServiceClient) UploadRankings(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadRankingsRequest, Dataset], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &GatewayService_ServiceDesc.Streams[1], GatewayService_UploadRankings_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[UploadRankingsRequest, Dataset]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GatewayService_UploadRankingsClient = grpc.ClientStreamingClient[UploadRankingsRequest, Dataset]
+
 func (c *gatewayServiceClient) GetDataset(ctx context.Context, in *GetDatasetRequest, opts ...grpc.CallOption) (*Dataset, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Dataset)
@@ -117,6 +140,16 @@ func (c *gatewayServiceClient) DeleteDataset(ctx context.Context, in *DeleteData
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(emptypb.Empty)
 	err := c.cc.Invoke(ctx, GatewayService_DeleteDataset_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *gatewayServiceClient) Check(ctx context.Context, in *CheckRequest, opts ...grpc.CallOption) (*CheckResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CheckResponse)
+	err := c.cc.Invoke(ctx, GatewayService_Check_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +188,7 @@ func (c *gatewayServiceClient) ListJobs(ctx context.Context, in *ListJobsRequest
 
 func (c *gatewayServiceClient) WatchJob(ctx context.Context, in *WatchJobRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[Job], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &GatewayService_ServiceDesc.Streams[1], GatewayService_WatchJob_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &GatewayService_ServiceDesc.Streams[2], GatewayService_WatchJob_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -194,7 +227,7 @@ func (c *gatewayServiceClient) DeleteJob(ctx context.Context, in *DeleteJobReque
 
 func (c *gatewayServiceClient) ReadResult(ctx context.Context, in *ReadResultRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadResultResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &GatewayService_ServiceDesc.Streams[2], GatewayService_ReadResult_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &GatewayService_ServiceDesc.Streams[3], GatewayService_ReadResult_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -211,9 +244,28 @@ func (c *gatewayServiceClient) ReadResult(ctx context.Context, in *ReadResultReq
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GatewayService_ReadResultClient = grpc.ServerStreamingClient[ReadResultResponse]
 
+func (c *gatewayServiceClient) ReadTables(ctx context.Context, in *ReadTablesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[v1.Table], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &GatewayService_ServiceDesc.Streams[4], GatewayService_ReadTables_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ReadTablesRequest, v1.Table]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GatewayService_ReadTablesClient = grpc.ServerStreamingClient[v1.Table]
+
 func (c *gatewayServiceClient) Evaluate(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[EvaluateRequest, Evaluation], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &GatewayService_ServiceDesc.Streams[3], GatewayService_Evaluate_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &GatewayService_ServiceDesc.Streams[5], GatewayService_Evaluate_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -245,12 +297,16 @@ func (c *gatewayServiceClient) ListMethods(ctx context.Context, in *ListMethodsR
 type GatewayServiceServer interface {
 	// Creates a dataset from a file or a packed matrix. Nothing is kept of an upload that fails.
 	UploadDataset(grpc.ClientStreamingServer[UploadDatasetRequest, Dataset]) error
+	// Creates a dataset from other tools' rankings. A job on it combines them.
+	UploadRankings(grpc.ClientStreamingServer[UploadRankingsRequest, Dataset]) error
 	// Returns a dataset.
 	GetDataset(context.Context, *GetDatasetRequest) (*Dataset, error)
 	// Lists the datasets, newest first.
 	ListDatasets(context.Context, *ListDatasetsRequest) (*ListDatasetsResponse, error)
 	// Deletes a dataset. Jobs that still need it fail; finished results stay whole.
 	DeleteDataset(context.Context, *DeleteDatasetRequest) (*emptypb.Empty, error)
+	// Tells what a job would use of its dataset, and the time and memory to expect, without starting it.
+	Check(context.Context, *CheckRequest) (*CheckResponse, error)
 	// Checks and starts a job, and returns it at once.
 	CreateJob(context.Context, *CreateJobRequest) (*Job, error)
 	// Returns a job.
@@ -265,6 +321,8 @@ type GatewayServiceServer interface {
 	DeleteJob(context.Context, *DeleteJobRequest) (*emptypb.Empty, error)
 	// Streams the network of a job that has succeeded.
 	ReadResult(*ReadResultRequest, grpc.ServerStreamingServer[ReadResultResponse]) error
+	// Streams the further tables of a job that has succeeded, such as activities or a Pareto front.
+	ReadTables(*ReadTablesRequest, grpc.ServerStreamingServer[v1.Table]) error
 	// Scores a ranked network against a gold standard. Nothing is stored.
 	Evaluate(grpc.ClientStreamingServer[EvaluateRequest, Evaluation]) error
 	// Lists the methods and combiners, with their options.
@@ -282,6 +340,9 @@ type UnimplementedGatewayServiceServer struct{}
 func (UnimplementedGatewayServiceServer) UploadDataset(grpc.ClientStreamingServer[UploadDatasetRequest, Dataset]) error {
 	return status.Error(codes.Unimplemented, "method UploadDataset not implemented")
 }
+func (UnimplementedGatewayServiceServer) UploadRankings(grpc.ClientStreamingServer[UploadRankingsRequest, Dataset]) error {
+	return status.Error(codes.Unimplemented, "method UploadRankings not implemented")
+}
 func (UnimplementedGatewayServiceServer) GetDataset(context.Context, *GetDatasetRequest) (*Dataset, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetDataset not implemented")
 }
@@ -290,6 +351,9 @@ func (UnimplementedGatewayServiceServer) ListDatasets(context.Context, *ListData
 }
 func (UnimplementedGatewayServiceServer) DeleteDataset(context.Context, *DeleteDatasetRequest) (*emptypb.Empty, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteDataset not implemented")
+}
+func (UnimplementedGatewayServiceServer) Check(context.Context, *CheckRequest) (*CheckResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Check not implemented")
 }
 func (UnimplementedGatewayServiceServer) CreateJob(context.Context, *CreateJobRequest) (*Job, error) {
 	return nil, status.Error(codes.Unimplemented, "method CreateJob not implemented")
@@ -311,6 +375,9 @@ func (UnimplementedGatewayServiceServer) DeleteJob(context.Context, *DeleteJobRe
 }
 func (UnimplementedGatewayServiceServer) ReadResult(*ReadResultRequest, grpc.ServerStreamingServer[ReadResultResponse]) error {
 	return status.Error(codes.Unimplemented, "method ReadResult not implemented")
+}
+func (UnimplementedGatewayServiceServer) ReadTables(*ReadTablesRequest, grpc.ServerStreamingServer[v1.Table]) error {
+	return status.Error(codes.Unimplemented, "method ReadTables not implemented")
 }
 func (UnimplementedGatewayServiceServer) Evaluate(grpc.ClientStreamingServer[EvaluateRequest, Evaluation]) error {
 	return status.Error(codes.Unimplemented, "method Evaluate not implemented")
@@ -345,6 +412,13 @@ func _GatewayService_UploadDataset_Handler(srv interface{}, stream grpc.ServerSt
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GatewayService_UploadDatasetServer = grpc.ClientStreamingServer[UploadDatasetRequest, Dataset]
+
+func _GatewayService_UploadRankings_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(GatewayServiceServer).UploadRankings(&grpc.GenericServerStream[UploadRankingsRequest, Dataset]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GatewayService_UploadRankingsServer = grpc.ClientStreamingServer[UploadRankingsRequest, Dataset]
 
 func _GatewayService_GetDataset_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(GetDatasetRequest)
@@ -396,6 +470,24 @@ func _GatewayService_DeleteDataset_Handler(srv interface{}, ctx context.Context,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(GatewayServiceServer).DeleteDataset(ctx, req.(*DeleteDatasetRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _GatewayService_Check_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CheckRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GatewayServiceServer).Check(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GatewayService_Check_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GatewayServiceServer).Check(ctx, req.(*CheckRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -512,6 +604,17 @@ func _GatewayService_ReadResult_Handler(srv interface{}, stream grpc.ServerStrea
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GatewayService_ReadResultServer = grpc.ServerStreamingServer[ReadResultResponse]
 
+func _GatewayService_ReadTables_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(ReadTablesRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(GatewayServiceServer).ReadTables(m, &grpc.GenericServerStream[ReadTablesRequest, v1.Table]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GatewayService_ReadTablesServer = grpc.ServerStreamingServer[v1.Table]
+
 func _GatewayService_Evaluate_Handler(srv interface{}, stream grpc.ServerStream) error {
 	return srv.(GatewayServiceServer).Evaluate(&grpc.GenericServerStream[EvaluateRequest, Evaluation]{ServerStream: stream})
 }
@@ -557,6 +660,10 @@ var GatewayService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _GatewayService_DeleteDataset_Handler,
 		},
 		{
+			MethodName: "Check",
+			Handler:    _GatewayService_Check_Handler,
+		},
+		{
 			MethodName: "CreateJob",
 			Handler:    _GatewayService_CreateJob_Handler,
 		},
@@ -588,6 +695,11 @@ var GatewayService_ServiceDesc = grpc.ServiceDesc{
 			ClientStreams: true,
 		},
 		{
+			StreamName:    "UploadRankings",
+			Handler:       _GatewayService_UploadRankings_Handler,
+			ClientStreams: true,
+		},
+		{
 			StreamName:    "WatchJob",
 			Handler:       _GatewayService_WatchJob_Handler,
 			ServerStreams: true,
@@ -595,6 +707,11 @@ var GatewayService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "ReadResult",
 			Handler:       _GatewayService_ReadResult_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "ReadTables",
+			Handler:       _GatewayService_ReadTables_Handler,
 			ServerStreams: true,
 		},
 		{

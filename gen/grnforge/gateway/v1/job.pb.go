@@ -8,7 +8,6 @@ package gatewayv1
 
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
-	v1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	status "google.golang.org/genproto/googleapis/rpc/status"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
@@ -116,7 +115,13 @@ type Job struct {
 	// When it was created.
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// When it ended.
-	EndTime       *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	EndTime *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	// What is known of the network beforehand.
+	Prior *Prior `protobuf:"bytes,14,opt,name=prior,proto3" json:"prior,omitempty"`
+	// What is known of the samples, and which to use.
+	Samples *Samples `protobuf:"bytes,15,opt,name=samples,proto3" json:"samples,omitempty"`
+	// What is done to the values before any method sees them.
+	Preparation   *Preparation `protobuf:"bytes,16,opt,name=preparation,proto3" json:"preparation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -242,66 +247,23 @@ func (x *Job) GetEndTime() *timestamppb.Timestamp {
 	return nil
 }
 
-// Each method's options, under its name. `--set METHOD.OPTION=VALUE` sets the field of that path.
-type Options struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// For `grnboost2`.
-	Grnboost2 *v1.Grnboost2Options `protobuf:"bytes,1,opt,name=grnboost2,proto3" json:"grnboost2,omitempty"`
-	// For `ridge`.
-	Ridge *v1.RidgeOptions `protobuf:"bytes,2,opt,name=ridge,proto3" json:"ridge,omitempty"`
-	// For `precision`.
-	Precision     *v1.PrecisionOptions `protobuf:"bytes,3,opt,name=precision,proto3" json:"precision,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Options) Reset() {
-	*x = Options{}
-	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[1]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Options) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Options) ProtoMessage() {}
-
-func (x *Options) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[1]
+func (x *Job) GetPrior() *Prior {
 	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Options.ProtoReflect.Descriptor instead.
-func (*Options) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_job_proto_rawDescGZIP(), []int{1}
-}
-
-func (x *Options) GetGrnboost2() *v1.Grnboost2Options {
-	if x != nil {
-		return x.Grnboost2
+		return x.Prior
 	}
 	return nil
 }
 
-func (x *Options) GetRidge() *v1.RidgeOptions {
+func (x *Job) GetSamples() *Samples {
 	if x != nil {
-		return x.Ridge
+		return x.Samples
 	}
 	return nil
 }
 
-func (x *Options) GetPrecision() *v1.PrecisionOptions {
+func (x *Job) GetPreparation() *Preparation {
 	if x != nil {
-		return x.Precision
+		return x.Preparation
 	}
 	return nil
 }
@@ -323,7 +285,7 @@ type JobProgress struct {
 
 func (x *JobProgress) Reset() {
 	*x = JobProgress{}
-	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[2]
+	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -335,7 +297,7 @@ func (x *JobProgress) String() string {
 func (*JobProgress) ProtoMessage() {}
 
 func (x *JobProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[2]
+	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -348,7 +310,7 @@ func (x *JobProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobProgress.ProtoReflect.Descriptor instead.
 func (*JobProgress) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_job_proto_rawDescGZIP(), []int{2}
+	return file_grnforge_gateway_v1_job_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *JobProgress) GetFraction() float64 {
@@ -379,166 +341,11 @@ func (x *JobProgress) GetTimeLeft() *durationpb.Duration {
 	return nil
 }
 
-// What went into a network, and what came out.
-type Summary struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The number of samples used.
-	Samples int32 `protobuf:"varint,1,opt,name=samples,proto3" json:"samples,omitempty"`
-	// The number of regulators used.
-	Regulators int32 `protobuf:"varint,2,opt,name=regulators,proto3" json:"regulators,omitempty"`
-	// The number of targets used.
-	Targets int32 `protobuf:"varint,3,opt,name=targets,proto3" json:"targets,omitempty"`
-	// The number of edges in the whole result.
-	Edges int64 `protobuf:"varint,4,opt,name=edges,proto3" json:"edges,omitempty"`
-	// The genes and names that were left out, by cause.
-	Omissions []*Omission `protobuf:"bytes,5,rep,name=omissions,proto3" json:"omissions,omitempty"`
-	// Further facts about the run, as sentences.
-	Notes         []string `protobuf:"bytes,6,rep,name=notes,proto3" json:"notes,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Summary) Reset() {
-	*x = Summary{}
-	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Summary) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Summary) ProtoMessage() {}
-
-func (x *Summary) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Summary.ProtoReflect.Descriptor instead.
-func (*Summary) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_job_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *Summary) GetSamples() int32 {
-	if x != nil {
-		return x.Samples
-	}
-	return 0
-}
-
-func (x *Summary) GetRegulators() int32 {
-	if x != nil {
-		return x.Regulators
-	}
-	return 0
-}
-
-func (x *Summary) GetTargets() int32 {
-	if x != nil {
-		return x.Targets
-	}
-	return 0
-}
-
-func (x *Summary) GetEdges() int64 {
-	if x != nil {
-		return x.Edges
-	}
-	return 0
-}
-
-func (x *Summary) GetOmissions() []*Omission {
-	if x != nil {
-		return x.Omissions
-	}
-	return nil
-}
-
-func (x *Summary) GetNotes() []string {
-	if x != nil {
-		return x.Notes
-	}
-	return nil
-}
-
-// Things that were left out for one cause.
-type Omission struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// What they are, such as "constant genes".
-	Cause string `protobuf:"bytes,1,opt,name=cause,proto3" json:"cause,omitempty"`
-	// How many there are.
-	Count int32 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
-	// The first few.
-	Examples      []string `protobuf:"bytes,3,rep,name=examples,proto3" json:"examples,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Omission) Reset() {
-	*x = Omission{}
-	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Omission) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Omission) ProtoMessage() {}
-
-func (x *Omission) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Omission.ProtoReflect.Descriptor instead.
-func (*Omission) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_job_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *Omission) GetCause() string {
-	if x != nil {
-		return x.Cause
-	}
-	return ""
-}
-
-func (x *Omission) GetCount() int32 {
-	if x != nil {
-		return x.Count
-	}
-	return 0
-}
-
-func (x *Omission) GetExamples() []string {
-	if x != nil {
-		return x.Examples
-	}
-	return nil
-}
-
 var File_grnforge_gateway_v1_job_proto protoreflect.FileDescriptor
 
 const file_grnforge_gateway_v1_job_proto_rawDesc = "" +
 	"\n" +
-	"\x1dgrnforge/gateway/v1/job.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x19google/api/resource.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a!grnforge/gateway/v1/dataset.proto\x1a!grnforge/scoring/v1/options.proto\"\xce\x06\n" +
+	"\x1dgrnforge/gateway/v1/job.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x19google/api/resource.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a!grnforge/gateway/v1/dataset.proto\x1a grnforge/gateway/v1/inputs.proto\x1a!grnforge/gateway/v1/options.proto\"\x88\b\n" +
 	"\x03Job\x12\x18\n" +
 	"\x04name\x18\x01 \x01(\tB\x04\xe2A\x01\bR\x04name\x12S\n" +
 	"\adataset\x18\x02 \x01(\tB9\xe2A\x01\x02\xfaA\x12\n" +
@@ -557,7 +364,10 @@ const file_grnforge_gateway_v1_job_proto_rawDesc = "" +
 	"\x05error\x18\v \x01(\v2\x12.google.rpc.StatusB\x04\xe2A\x01\x03R\x05error\x12A\n" +
 	"\vcreate_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
 	"createTime\x12;\n" +
-	"\bend_time\x18\r \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\aendTime\"m\n" +
+	"\bend_time\x18\r \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\aendTime\x126\n" +
+	"\x05prior\x18\x0e \x01(\v2\x1a.grnforge.gateway.v1.PriorB\x04\xe2A\x01\x04R\x05prior\x12<\n" +
+	"\asamples\x18\x0f \x01(\v2\x1c.grnforge.gateway.v1.SamplesB\x04\xe2A\x01\x04R\asamples\x12B\n" +
+	"\vpreparation\x18\x10 \x01(\v2 .grnforge.gateway.v1.PreparationR\vpreparation\"m\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTATE_RUNNING\x10\x01\x12\x13\n" +
@@ -565,29 +375,12 @@ const file_grnforge_gateway_v1_job_proto_rawDesc = "" +
 	"\fSTATE_FAILED\x10\x03\x12\x13\n" +
 	"\x0fSTATE_CANCELLED\x10\x04:(\xeaA%\n" +
 	"\fgrnforge/Job\x12\n" +
-	"jobs/{job}*\x04jobs2\x03job\"\xcc\x01\n" +
-	"\aOptions\x12C\n" +
-	"\tgrnboost2\x18\x01 \x01(\v2%.grnforge.scoring.v1.Grnboost2OptionsR\tgrnboost2\x127\n" +
-	"\x05ridge\x18\x02 \x01(\v2!.grnforge.scoring.v1.RidgeOptionsR\x05ridge\x12C\n" +
-	"\tprecision\x18\x03 \x01(\v2%.grnforge.scoring.v1.PrecisionOptionsR\tprecision\"\x8b\x01\n" +
+	"jobs/{job}*\x04jobs2\x03job\"\x8b\x01\n" +
 	"\vJobProgress\x12\x1a\n" +
 	"\bfraction\x18\x01 \x01(\x01R\bfraction\x12\x14\n" +
 	"\x05stage\x18\x02 \x01(\tR\x05stage\x12\x12\n" +
 	"\x04note\x18\x03 \x01(\tR\x04note\x126\n" +
-	"\ttime_left\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\btimeLeft\"\xc6\x01\n" +
-	"\aSummary\x12\x18\n" +
-	"\asamples\x18\x01 \x01(\x05R\asamples\x12\x1e\n" +
-	"\n" +
-	"regulators\x18\x02 \x01(\x05R\n" +
-	"regulators\x12\x18\n" +
-	"\atargets\x18\x03 \x01(\x05R\atargets\x12\x14\n" +
-	"\x05edges\x18\x04 \x01(\x03R\x05edges\x12;\n" +
-	"\tomissions\x18\x05 \x03(\v2\x1d.grnforge.gateway.v1.OmissionR\tomissions\x12\x14\n" +
-	"\x05notes\x18\x06 \x03(\tR\x05notes\"R\n" +
-	"\bOmission\x12\x14\n" +
-	"\x05cause\x18\x01 \x01(\tR\x05cause\x12\x14\n" +
-	"\x05count\x18\x02 \x01(\x05R\x05count\x12\x1a\n" +
-	"\bexamples\x18\x03 \x03(\tR\bexamplesB\xd1\x01\n" +
+	"\ttime_left\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\btimeLeftB\xd1\x01\n" +
 	"\x17com.grnforge.gateway.v1B\bJobProtoP\x01Z>github.com/grnforge/grnforge/gen/grnforge/gateway/v1;gatewayv1\xa2\x02\x03GGX\xaa\x02\x13Grnforge.Gateway.V1\xca\x02\x13Grnforge\\Gateway\\V1\xe2\x02\x1fGrnforge\\Gateway\\V1\\GPBMetadata\xea\x02\x15Grnforge::Gateway::V1b\x06proto3"
 
 var (
@@ -603,41 +396,38 @@ func file_grnforge_gateway_v1_job_proto_rawDescGZIP() []byte {
 }
 
 var file_grnforge_gateway_v1_job_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_grnforge_gateway_v1_job_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_grnforge_gateway_v1_job_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_grnforge_gateway_v1_job_proto_goTypes = []any{
 	(Job_State)(0),                // 0: grnforge.gateway.v1.Job.State
 	(*Job)(nil),                   // 1: grnforge.gateway.v1.Job
-	(*Options)(nil),               // 2: grnforge.gateway.v1.Options
-	(*JobProgress)(nil),           // 3: grnforge.gateway.v1.JobProgress
-	(*Summary)(nil),               // 4: grnforge.gateway.v1.Summary
-	(*Omission)(nil),              // 5: grnforge.gateway.v1.Omission
-	(*GeneList)(nil),              // 6: grnforge.gateway.v1.GeneList
-	(*status.Status)(nil),         // 7: google.rpc.Status
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(*v1.Grnboost2Options)(nil),   // 9: grnforge.scoring.v1.Grnboost2Options
-	(*v1.RidgeOptions)(nil),       // 10: grnforge.scoring.v1.RidgeOptions
-	(*v1.PrecisionOptions)(nil),   // 11: grnforge.scoring.v1.PrecisionOptions
-	(*durationpb.Duration)(nil),   // 12: google.protobuf.Duration
+	(*JobProgress)(nil),           // 2: grnforge.gateway.v1.JobProgress
+	(*GeneList)(nil),              // 3: grnforge.gateway.v1.GeneList
+	(*Options)(nil),               // 4: grnforge.gateway.v1.Options
+	(*status.Status)(nil),         // 5: google.rpc.Status
+	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
+	(*Prior)(nil),                 // 7: grnforge.gateway.v1.Prior
+	(*Samples)(nil),               // 8: grnforge.gateway.v1.Samples
+	(*Preparation)(nil),           // 9: grnforge.gateway.v1.Preparation
+	(*durationpb.Duration)(nil),   // 10: google.protobuf.Duration
 }
 var file_grnforge_gateway_v1_job_proto_depIdxs = []int32{
-	6,  // 0: grnforge.gateway.v1.Job.regulators:type_name -> grnforge.gateway.v1.GeneList
-	6,  // 1: grnforge.gateway.v1.Job.targets:type_name -> grnforge.gateway.v1.GeneList
-	2,  // 2: grnforge.gateway.v1.Job.options:type_name -> grnforge.gateway.v1.Options
+	3,  // 0: grnforge.gateway.v1.Job.regulators:type_name -> grnforge.gateway.v1.GeneList
+	3,  // 1: grnforge.gateway.v1.Job.targets:type_name -> grnforge.gateway.v1.GeneList
+	4,  // 2: grnforge.gateway.v1.Job.options:type_name -> grnforge.gateway.v1.Options
 	0,  // 3: grnforge.gateway.v1.Job.state:type_name -> grnforge.gateway.v1.Job.State
-	3,  // 4: grnforge.gateway.v1.Job.progress:type_name -> grnforge.gateway.v1.JobProgress
-	7,  // 5: grnforge.gateway.v1.Job.error:type_name -> google.rpc.Status
-	8,  // 6: grnforge.gateway.v1.Job.create_time:type_name -> google.protobuf.Timestamp
-	8,  // 7: grnforge.gateway.v1.Job.end_time:type_name -> google.protobuf.Timestamp
-	9,  // 8: grnforge.gateway.v1.Options.grnboost2:type_name -> grnforge.scoring.v1.Grnboost2Options
-	10, // 9: grnforge.gateway.v1.Options.ridge:type_name -> grnforge.scoring.v1.RidgeOptions
-	11, // 10: grnforge.gateway.v1.Options.precision:type_name -> grnforge.scoring.v1.PrecisionOptions
-	12, // 11: grnforge.gateway.v1.JobProgress.time_left:type_name -> google.protobuf.Duration
-	5,  // 12: grnforge.gateway.v1.Summary.omissions:type_name -> grnforge.gateway.v1.Omission
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	2,  // 4: grnforge.gateway.v1.Job.progress:type_name -> grnforge.gateway.v1.JobProgress
+	5,  // 5: grnforge.gateway.v1.Job.error:type_name -> google.rpc.Status
+	6,  // 6: grnforge.gateway.v1.Job.create_time:type_name -> google.protobuf.Timestamp
+	6,  // 7: grnforge.gateway.v1.Job.end_time:type_name -> google.protobuf.Timestamp
+	7,  // 8: grnforge.gateway.v1.Job.prior:type_name -> grnforge.gateway.v1.Prior
+	8,  // 9: grnforge.gateway.v1.Job.samples:type_name -> grnforge.gateway.v1.Samples
+	9,  // 10: grnforge.gateway.v1.Job.preparation:type_name -> grnforge.gateway.v1.Preparation
+	10, // 11: grnforge.gateway.v1.JobProgress.time_left:type_name -> google.protobuf.Duration
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_gateway_v1_job_proto_init() }
@@ -646,13 +436,15 @@ func file_grnforge_gateway_v1_job_proto_init() {
 		return
 	}
 	file_grnforge_gateway_v1_dataset_proto_init()
+	file_grnforge_gateway_v1_inputs_proto_init()
+	file_grnforge_gateway_v1_options_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_gateway_v1_job_proto_rawDesc), len(file_grnforge_gateway_v1_job_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   5,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -28,7 +28,9 @@ type StoredDataset struct {
 	// The names of its genes and samples.
 	Labels *Labels `protobuf:"bytes,1,opt,name=labels,proto3" json:"labels,omitempty"`
 	// Its values.
-	Expression    *v1.Matrix `protobuf:"bytes,2,opt,name=expression,proto3" json:"expression,omitempty"`
+	Expression *v1.Matrix `protobuf:"bytes,2,opt,name=expression,proto3" json:"expression,omitempty"`
+	// The rankings that it holds in place of expression, if it was made by UploadRankings.
+	Rankings      *StoredRankings `protobuf:"bytes,3,opt,name=rankings,proto3" json:"rankings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -77,6 +79,13 @@ func (x *StoredDataset) GetExpression() *v1.Matrix {
 	return nil
 }
 
+func (x *StoredDataset) GetRankings() *StoredRankings {
+	if x != nil {
+		return x.Rankings
+	}
+	return nil
+}
+
 // All that a job is planned from. No RPC sends it.
 type StoredJob struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -87,7 +96,17 @@ type StoredJob struct {
 	// The genes that may be regulators.
 	Regulators *GeneMatch `protobuf:"bytes,3,opt,name=regulators,proto3" json:"regulators,omitempty"`
 	// The genes that may be targets.
-	Targets       *GeneMatch `protobuf:"bytes,4,opt,name=targets,proto3" json:"targets,omitempty"`
+	Targets *GeneMatch `protobuf:"bytes,4,opt,name=targets,proto3" json:"targets,omitempty"`
+	// How the samples that are used were taken. Perturbed genes are rows of the dataset.
+	Design *v1.Design `protobuf:"bytes,5,opt,name=design,proto3" json:"design,omitempty"`
+	// The known edges.
+	Known *EdgeMatch `protobuf:"bytes,6,opt,name=known,proto3" json:"known,omitempty"`
+	// The arcs that a Bayesian network must have.
+	Required *EdgeMatch `protobuf:"bytes,7,opt,name=required,proto3" json:"required,omitempty"`
+	// The arcs that it must not have.
+	Forbidden *EdgeMatch `protobuf:"bytes,8,opt,name=forbidden,proto3" json:"forbidden,omitempty"`
+	// Each gene's group, from 1, or 0 for none. Empty when no groups were given.
+	Groups        []int32 `protobuf:"varint,9,rep,packed,name=groups,proto3" json:"groups,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -150,6 +169,96 @@ func (x *StoredJob) GetTargets() *GeneMatch {
 	return nil
 }
 
+func (x *StoredJob) GetDesign() *v1.Design {
+	if x != nil {
+		return x.Design
+	}
+	return nil
+}
+
+func (x *StoredJob) GetKnown() *EdgeMatch {
+	if x != nil {
+		return x.Known
+	}
+	return nil
+}
+
+func (x *StoredJob) GetRequired() *EdgeMatch {
+	if x != nil {
+		return x.Required
+	}
+	return nil
+}
+
+func (x *StoredJob) GetForbidden() *EdgeMatch {
+	if x != nil {
+		return x.Forbidden
+	}
+	return nil
+}
+
+func (x *StoredJob) GetGroups() []int32 {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+// A list of edges, matched against a dataset's genes. No RPC sends it.
+type EdgeMatch struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The distinct edges whose genes were both found, by their rows, in the list's order. They have signs and no importances.
+	Edges *v1.Edges `protobuf:"bytes,1,opt,name=edges,proto3" json:"edges,omitempty"`
+	// The other edges, each as "REGULATOR -> TARGET".
+	Absent        []string `protobuf:"bytes,2,rep,name=absent,proto3" json:"absent,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EdgeMatch) Reset() {
+	*x = EdgeMatch{}
+	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EdgeMatch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EdgeMatch) ProtoMessage() {}
+
+func (x *EdgeMatch) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EdgeMatch.ProtoReflect.Descriptor instead.
+func (*EdgeMatch) Descriptor() ([]byte, []int) {
+	return file_grnforge_gateway_v1_stored_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *EdgeMatch) GetEdges() *v1.Edges {
+	if x != nil {
+		return x.Edges
+	}
+	return nil
+}
+
+func (x *EdgeMatch) GetAbsent() []string {
+	if x != nil {
+		return x.Absent
+	}
+	return nil
+}
+
 // A list of names, matched against a dataset's genes. No RPC sends it.
 type GeneMatch struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -163,7 +272,7 @@ type GeneMatch struct {
 
 func (x *GeneMatch) Reset() {
 	*x = GeneMatch{}
-	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[2]
+	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -175,7 +284,7 @@ func (x *GeneMatch) String() string {
 func (*GeneMatch) ProtoMessage() {}
 
 func (x *GeneMatch) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[2]
+	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -188,7 +297,7 @@ func (x *GeneMatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GeneMatch.ProtoReflect.Descriptor instead.
 func (*GeneMatch) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_stored_proto_rawDescGZIP(), []int{2}
+	return file_grnforge_gateway_v1_stored_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *GeneMatch) GetRows() []uint32 {
@@ -209,19 +318,28 @@ var File_grnforge_gateway_v1_stored_proto protoreflect.FileDescriptor
 
 const file_grnforge_gateway_v1_stored_proto_rawDesc = "" +
 	"\n" +
-	" grnforge/gateway/v1/stored.proto\x12\x13grnforge.gateway.v1\x1a!grnforge/gateway/v1/dataset.proto\x1a\x1dgrnforge/gateway/v1/job.proto\x1a\x1dgrnforge/type/v1/matrix.proto\"~\n" +
+	" grnforge/gateway/v1/stored.proto\x12\x13grnforge.gateway.v1\x1a!grnforge/gateway/v1/dataset.proto\x1a\x1dgrnforge/gateway/v1/job.proto\x1a!grnforge/gateway/v1/ranking.proto\x1a\x1cgrnforge/type/v1/edges.proto\x1a\x1dgrnforge/type/v1/matrix.proto\"\xbf\x01\n" +
 	"\rStoredDataset\x123\n" +
 	"\x06labels\x18\x01 \x01(\v2\x1b.grnforge.gateway.v1.LabelsR\x06labels\x128\n" +
 	"\n" +
 	"expression\x18\x02 \x01(\v2\x18.grnforge.type.v1.MatrixR\n" +
-	"expression\"\xef\x01\n" +
+	"expression\x12?\n" +
+	"\brankings\x18\x03 \x01(\v2#.grnforge.gateway.v1.StoredRankingsR\brankings\"\xe9\x03\n" +
 	"\tStoredJob\x12*\n" +
 	"\x03job\x18\x01 \x01(\v2\x18.grnforge.gateway.v1.JobR\x03job\x12<\n" +
 	"\adataset\x18\x02 \x01(\v2\".grnforge.gateway.v1.StoredDatasetR\adataset\x12>\n" +
 	"\n" +
 	"regulators\x18\x03 \x01(\v2\x1e.grnforge.gateway.v1.GeneMatchR\n" +
 	"regulators\x128\n" +
-	"\atargets\x18\x04 \x01(\v2\x1e.grnforge.gateway.v1.GeneMatchR\atargets\"7\n" +
+	"\atargets\x18\x04 \x01(\v2\x1e.grnforge.gateway.v1.GeneMatchR\atargets\x120\n" +
+	"\x06design\x18\x05 \x01(\v2\x18.grnforge.type.v1.DesignR\x06design\x124\n" +
+	"\x05known\x18\x06 \x01(\v2\x1e.grnforge.gateway.v1.EdgeMatchR\x05known\x12:\n" +
+	"\brequired\x18\a \x01(\v2\x1e.grnforge.gateway.v1.EdgeMatchR\brequired\x12<\n" +
+	"\tforbidden\x18\b \x01(\v2\x1e.grnforge.gateway.v1.EdgeMatchR\tforbidden\x12\x16\n" +
+	"\x06groups\x18\t \x03(\x05R\x06groups\"R\n" +
+	"\tEdgeMatch\x12-\n" +
+	"\x05edges\x18\x01 \x01(\v2\x17.grnforge.type.v1.EdgesR\x05edges\x12\x16\n" +
+	"\x06absent\x18\x02 \x03(\tR\x06absent\"7\n" +
 	"\tGeneMatch\x12\x12\n" +
 	"\x04rows\x18\x01 \x03(\rR\x04rows\x12\x16\n" +
 	"\x06absent\x18\x02 \x03(\tR\x06absentB\xd4\x01\n" +
@@ -239,27 +357,37 @@ func file_grnforge_gateway_v1_stored_proto_rawDescGZIP() []byte {
 	return file_grnforge_gateway_v1_stored_proto_rawDescData
 }
 
-var file_grnforge_gateway_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_grnforge_gateway_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_grnforge_gateway_v1_stored_proto_goTypes = []any{
-	(*StoredDataset)(nil), // 0: grnforge.gateway.v1.StoredDataset
-	(*StoredJob)(nil),     // 1: grnforge.gateway.v1.StoredJob
-	(*GeneMatch)(nil),     // 2: grnforge.gateway.v1.GeneMatch
-	(*Labels)(nil),        // 3: grnforge.gateway.v1.Labels
-	(*v1.Matrix)(nil),     // 4: grnforge.type.v1.Matrix
-	(*Job)(nil),           // 5: grnforge.gateway.v1.Job
+	(*StoredDataset)(nil),  // 0: grnforge.gateway.v1.StoredDataset
+	(*StoredJob)(nil),      // 1: grnforge.gateway.v1.StoredJob
+	(*EdgeMatch)(nil),      // 2: grnforge.gateway.v1.EdgeMatch
+	(*GeneMatch)(nil),      // 3: grnforge.gateway.v1.GeneMatch
+	(*Labels)(nil),         // 4: grnforge.gateway.v1.Labels
+	(*v1.Matrix)(nil),      // 5: grnforge.type.v1.Matrix
+	(*StoredRankings)(nil), // 6: grnforge.gateway.v1.StoredRankings
+	(*Job)(nil),            // 7: grnforge.gateway.v1.Job
+	(*v1.Design)(nil),      // 8: grnforge.type.v1.Design
+	(*v1.Edges)(nil),       // 9: grnforge.type.v1.Edges
 }
 var file_grnforge_gateway_v1_stored_proto_depIdxs = []int32{
-	3, // 0: grnforge.gateway.v1.StoredDataset.labels:type_name -> grnforge.gateway.v1.Labels
-	4, // 1: grnforge.gateway.v1.StoredDataset.expression:type_name -> grnforge.type.v1.Matrix
-	5, // 2: grnforge.gateway.v1.StoredJob.job:type_name -> grnforge.gateway.v1.Job
-	0, // 3: grnforge.gateway.v1.StoredJob.dataset:type_name -> grnforge.gateway.v1.StoredDataset
-	2, // 4: grnforge.gateway.v1.StoredJob.regulators:type_name -> grnforge.gateway.v1.GeneMatch
-	2, // 5: grnforge.gateway.v1.StoredJob.targets:type_name -> grnforge.gateway.v1.GeneMatch
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	4,  // 0: grnforge.gateway.v1.StoredDataset.labels:type_name -> grnforge.gateway.v1.Labels
+	5,  // 1: grnforge.gateway.v1.StoredDataset.expression:type_name -> grnforge.type.v1.Matrix
+	6,  // 2: grnforge.gateway.v1.StoredDataset.rankings:type_name -> grnforge.gateway.v1.StoredRankings
+	7,  // 3: grnforge.gateway.v1.StoredJob.job:type_name -> grnforge.gateway.v1.Job
+	0,  // 4: grnforge.gateway.v1.StoredJob.dataset:type_name -> grnforge.gateway.v1.StoredDataset
+	3,  // 5: grnforge.gateway.v1.StoredJob.regulators:type_name -> grnforge.gateway.v1.GeneMatch
+	3,  // 6: grnforge.gateway.v1.StoredJob.targets:type_name -> grnforge.gateway.v1.GeneMatch
+	8,  // 7: grnforge.gateway.v1.StoredJob.design:type_name -> grnforge.type.v1.Design
+	2,  // 8: grnforge.gateway.v1.StoredJob.known:type_name -> grnforge.gateway.v1.EdgeMatch
+	2,  // 9: grnforge.gateway.v1.StoredJob.required:type_name -> grnforge.gateway.v1.EdgeMatch
+	2,  // 10: grnforge.gateway.v1.StoredJob.forbidden:type_name -> grnforge.gateway.v1.EdgeMatch
+	9,  // 11: grnforge.gateway.v1.EdgeMatch.edges:type_name -> grnforge.type.v1.Edges
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_gateway_v1_stored_proto_init() }
@@ -269,13 +397,14 @@ func file_grnforge_gateway_v1_stored_proto_init() {
 	}
 	file_grnforge_gateway_v1_dataset_proto_init()
 	file_grnforge_gateway_v1_job_proto_init()
+	file_grnforge_gateway_v1_ranking_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_gateway_v1_stored_proto_rawDesc), len(file_grnforge_gateway_v1_stored_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -264,6 +264,117 @@ func (*ClrOptions) Descriptor() ([]byte, []int) {
 	return file_grnforge_scoring_v1_options_proto_rawDescGZIP(), []int{3}
 }
 
+// Options of random forests.
+type Genie3Options struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Genie3Options) Reset() {
+	*x = Genie3Options{}
+	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Genie3Options) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Genie3Options) ProtoMessage() {}
+
+func (x *Genie3Options) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Genie3Options.ProtoReflect.Descriptor instead.
+func (*Genie3Options) Descriptor() ([]byte, []int) {
+	return file_grnforge_scoring_v1_options_proto_rawDescGZIP(), []int{4}
+}
+
+// Options of random forests on rates of change.
+type Dyngenie3Options struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Dyngenie3Options) Reset() {
+	*x = Dyngenie3Options{}
+	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Dyngenie3Options) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Dyngenie3Options) ProtoMessage() {}
+
+func (x *Dyngenie3Options) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Dyngenie3Options.ProtoReflect.Descriptor instead.
+func (*Dyngenie3Options) Descriptor() ([]byte, []int) {
+	return file_grnforge_scoring_v1_options_proto_rawDescGZIP(), []int{5}
+}
+
+// Options of boosted trees on rates of change.
+type DynboostOptions struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DynboostOptions) Reset() {
+	*x = DynboostOptions{}
+	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DynboostOptions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DynboostOptions) ProtoMessage() {}
+
+func (x *DynboostOptions) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DynboostOptions.ProtoReflect.Descriptor instead.
+func (*DynboostOptions) Descriptor() ([]byte, []int) {
+	return file_grnforge_scoring_v1_options_proto_rawDescGZIP(), []int{6}
+}
+
 var File_grnforge_scoring_v1_options_proto protoreflect.FileDescriptor
 
 const file_grnforge_scoring_v1_options_proto_rawDesc = "" +
@@ -284,7 +395,10 @@ const file_grnforge_scoring_v1_options_proto_rawDesc = "" +
 	"\x10PrecisionOptions\x122\n" +
 	"\x06lambda\x18\x01 \x01(\x01:\x018B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\xfc\xa9\xf1\xd2MbP?R\x06lambda\"\f\n" +
 	"\n" +
-	"ClrOptionsB\xd5\x01\n" +
+	"ClrOptions\"\x0f\n" +
+	"\rGenie3Options\"\x12\n" +
+	"\x10Dyngenie3Options\"\x11\n" +
+	"\x0fDynboostOptionsB\xd5\x01\n" +
 	"\x17com.grnforge.scoring.v1B\fOptionsProtoP\x01Z>github.com/grnforge/grnforge/gen/grnforge/scoring/v1;scoringv1\xa2\x02\x03GSX\xaa\x02\x13Grnforge.Scoring.V1\xca\x02\x13Grnforge\\Scoring\\V1\xe2\x02\x1fGrnforge\\Scoring\\V1\\GPBMetadata\xea\x02\x15Grnforge::Scoring::V1"
 
 var (
@@ -299,12 +413,15 @@ func file_grnforge_scoring_v1_options_proto_rawDescGZIP() []byte {
 	return file_grnforge_scoring_v1_options_proto_rawDescData
 }
 
-var file_grnforge_scoring_v1_options_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_grnforge_scoring_v1_options_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_grnforge_scoring_v1_options_proto_goTypes = []any{
 	(*Grnboost2Options)(nil), // 0: grnforge.scoring.v1.Grnboost2Options
 	(*RidgeOptions)(nil),     // 1: grnforge.scoring.v1.RidgeOptions
 	(*PrecisionOptions)(nil), // 2: grnforge.scoring.v1.PrecisionOptions
 	(*ClrOptions)(nil),       // 3: grnforge.scoring.v1.ClrOptions
+	(*Genie3Options)(nil),    // 4: grnforge.scoring.v1.Genie3Options
+	(*Dyngenie3Options)(nil), // 5: grnforge.scoring.v1.Dyngenie3Options
+	(*DynboostOptions)(nil),  // 6: grnforge.scoring.v1.DynboostOptions
 }
 var file_grnforge_scoring_v1_options_proto_depIdxs = []int32{
 	0, // [0:0] is the sub-list for method output_type
@@ -325,7 +442,7 @@ func file_grnforge_scoring_v1_options_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_scoring_v1_options_proto_rawDesc), len(file_grnforge_scoring_v1_options_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -23,417 +23,6 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// What is done to each gene's values before a method sees them.
-type Model_Transform int32
-
-const (
-	// Nothing.
-	Model_TRANSFORM_UNSPECIFIED Model_Transform = 0
-	// They are replaced by their ranks; tied values get their mean rank.
-	Model_TRANSFORM_RANK Model_Transform = 1
-)
-
-// Enum value maps for Model_Transform.
-var (
-	Model_Transform_name = map[int32]string{
-		0: "TRANSFORM_UNSPECIFIED",
-		1: "TRANSFORM_RANK",
-	}
-	Model_Transform_value = map[string]int32{
-		"TRANSFORM_UNSPECIFIED": 0,
-		"TRANSFORM_RANK":        1,
-	}
-)
-
-func (x Model_Transform) Enum() *Model_Transform {
-	p := new(Model_Transform)
-	*p = x
-	return p
-}
-
-func (x Model_Transform) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (Model_Transform) Descriptor() protoreflect.EnumDescriptor {
-	return file_grnforge_scoring_v1_scoring_proto_enumTypes[0].Descriptor()
-}
-
-func (Model_Transform) Type() protoreflect.EnumType {
-	return &file_grnforge_scoring_v1_scoring_proto_enumTypes[0]
-}
-
-func (x Model_Transform) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use Model_Transform.Descriptor instead.
-func (Model_Transform) EnumDescriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{3, 0}
-}
-
-// The request for Prepare.
-type PrepareRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The expression of all genes.
-	Expression *v1.Matrix `protobuf:"bytes,1,opt,name=expression,proto3" json:"expression,omitempty"`
-	// The rows that may be regulators. Empty means all.
-	Regulators []uint32 `protobuf:"varint,2,rep,packed,name=regulators,proto3" json:"regulators,omitempty"`
-	// The rows that may be targets. Empty means all.
-	Targets       []uint32 `protobuf:"varint,3,rep,packed,name=targets,proto3" json:"targets,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *PrepareRequest) Reset() {
-	*x = PrepareRequest{}
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[0]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *PrepareRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*PrepareRequest) ProtoMessage() {}
-
-func (x *PrepareRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[0]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use PrepareRequest.ProtoReflect.Descriptor instead.
-func (*PrepareRequest) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{0}
-}
-
-func (x *PrepareRequest) GetExpression() *v1.Matrix {
-	if x != nil {
-		return x.Expression
-	}
-	return nil
-}
-
-func (x *PrepareRequest) GetRegulators() []uint32 {
-	if x != nil {
-		return x.Regulators
-	}
-	return nil
-}
-
-func (x *PrepareRequest) GetTargets() []uint32 {
-	if x != nil {
-		return x.Targets
-	}
-	return nil
-}
-
-// One message of Prepare's stream: the selection first, then the blocks in order.
-type PrepareResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// What the message holds.
-	//
-	// Types that are valid to be assigned to Content:
-	//
-	//	*PrepareResponse_Selection
-	//	*PrepareResponse_Regulators
-	//	*PrepareResponse_Targets
-	Content       isPrepareResponse_Content `protobuf_oneof:"content"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *PrepareResponse) Reset() {
-	*x = PrepareResponse{}
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[1]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *PrepareResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*PrepareResponse) ProtoMessage() {}
-
-func (x *PrepareResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[1]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use PrepareResponse.ProtoReflect.Descriptor instead.
-func (*PrepareResponse) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{1}
-}
-
-func (x *PrepareResponse) GetContent() isPrepareResponse_Content {
-	if x != nil {
-		return x.Content
-	}
-	return nil
-}
-
-func (x *PrepareResponse) GetSelection() *Selection {
-	if x != nil {
-		if x, ok := x.Content.(*PrepareResponse_Selection); ok {
-			return x.Selection
-		}
-	}
-	return nil
-}
-
-func (x *PrepareResponse) GetRegulators() *v1.Block {
-	if x != nil {
-		if x, ok := x.Content.(*PrepareResponse_Regulators); ok {
-			return x.Regulators
-		}
-	}
-	return nil
-}
-
-func (x *PrepareResponse) GetTargets() *v1.Block {
-	if x != nil {
-		if x, ok := x.Content.(*PrepareResponse_Targets); ok {
-			return x.Targets
-		}
-	}
-	return nil
-}
-
-type isPrepareResponse_Content interface {
-	isPrepareResponse_Content()
-}
-
-type PrepareResponse_Selection struct {
-	// The genes that were kept.
-	Selection *Selection `protobuf:"bytes,1,opt,name=selection,proto3,oneof"`
-}
-
-type PrepareResponse_Regulators struct {
-	// The next rows of the regulators' matrix.
-	Regulators *v1.Block `protobuf:"bytes,2,opt,name=regulators,proto3,oneof"`
-}
-
-type PrepareResponse_Targets struct {
-	// The next rows of the targets' matrix.
-	Targets *v1.Block `protobuf:"bytes,3,opt,name=targets,proto3,oneof"`
-}
-
-func (*PrepareResponse_Selection) isPrepareResponse_Content() {}
-
-func (*PrepareResponse_Regulators) isPrepareResponse_Content() {}
-
-func (*PrepareResponse_Targets) isPrepareResponse_Content() {}
-
-// The genes that can be scored, as rising rows of the expression matrix.
-type Selection struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The gene in each row of the regulators' matrix.
-	Regulators []uint32 `protobuf:"varint,1,rep,packed,name=regulators,proto3" json:"regulators,omitempty"`
-	// The gene in each row of the targets' matrix.
-	Targets []uint32 `protobuf:"varint,2,rep,packed,name=targets,proto3" json:"targets,omitempty"`
-	// The genes that were left out because they have one value in all samples.
-	Constant      []uint32 `protobuf:"varint,3,rep,packed,name=constant,proto3" json:"constant,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Selection) Reset() {
-	*x = Selection{}
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Selection) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Selection) ProtoMessage() {}
-
-func (x *Selection) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Selection.ProtoReflect.Descriptor instead.
-func (*Selection) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *Selection) GetRegulators() []uint32 {
-	if x != nil {
-		return x.Regulators
-	}
-	return nil
-}
-
-func (x *Selection) GetTargets() []uint32 {
-	if x != nil {
-		return x.Targets
-	}
-	return nil
-}
-
-func (x *Selection) GetConstant() []uint32 {
-	if x != nil {
-		return x.Constant
-	}
-	return nil
-}
-
-// A base method with its options.
-type Model struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The method.
-	//
-	// Types that are valid to be assigned to Method:
-	//
-	//	*Model_Grnboost2
-	//	*Model_Ridge
-	//	*Model_Precision
-	//	*Model_Clr
-	Method isModel_Method `protobuf_oneof:"method"`
-	// What is done to the values first.
-	Transform     Model_Transform `protobuf:"varint,15,opt,name=transform,proto3,enum=grnforge.scoring.v1.Model_Transform" json:"transform,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Model) Reset() {
-	*x = Model{}
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Model) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Model) ProtoMessage() {}
-
-func (x *Model) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Model.ProtoReflect.Descriptor instead.
-func (*Model) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{3}
-}
-
-func (x *Model) GetMethod() isModel_Method {
-	if x != nil {
-		return x.Method
-	}
-	return nil
-}
-
-func (x *Model) GetGrnboost2() *Grnboost2Options {
-	if x != nil {
-		if x, ok := x.Method.(*Model_Grnboost2); ok {
-			return x.Grnboost2
-		}
-	}
-	return nil
-}
-
-func (x *Model) GetRidge() *RidgeOptions {
-	if x != nil {
-		if x, ok := x.Method.(*Model_Ridge); ok {
-			return x.Ridge
-		}
-	}
-	return nil
-}
-
-func (x *Model) GetPrecision() *PrecisionOptions {
-	if x != nil {
-		if x, ok := x.Method.(*Model_Precision); ok {
-			return x.Precision
-		}
-	}
-	return nil
-}
-
-func (x *Model) GetClr() *ClrOptions {
-	if x != nil {
-		if x, ok := x.Method.(*Model_Clr); ok {
-			return x.Clr
-		}
-	}
-	return nil
-}
-
-func (x *Model) GetTransform() Model_Transform {
-	if x != nil {
-		return x.Transform
-	}
-	return Model_TRANSFORM_UNSPECIFIED
-}
-
-type isModel_Method interface {
-	isModel_Method()
-}
-
-type Model_Grnboost2 struct {
-	// Gradient-boosted trees.
-	Grnboost2 *Grnboost2Options `protobuf:"bytes,1,opt,name=grnboost2,proto3,oneof"`
-}
-
-type Model_Ridge struct {
-	// Ridge regression.
-	Ridge *RidgeOptions `protobuf:"bytes,2,opt,name=ridge,proto3,oneof"`
-}
-
-type Model_Precision struct {
-	// Shrunk partial correlations as z-scores. Needs a survey.
-	Precision *PrecisionOptions `protobuf:"bytes,3,opt,name=precision,proto3,oneof"`
-}
-
-type Model_Clr struct {
-	// Correlations as z-scores. Needs a survey.
-	Clr *ClrOptions `protobuf:"bytes,4,opt,name=clr,proto3,oneof"`
-}
-
-func (*Model_Grnboost2) isModel_Method() {}
-
-func (*Model_Ridge) isModel_Method() {}
-
-func (*Model_Precision) isModel_Method() {}
-
-func (*Model_Clr) isModel_Method() {}
-
 // The request for Survey.
 type SurveyRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -447,7 +36,7 @@ type SurveyRequest struct {
 
 func (x *SurveyRequest) Reset() {
 	*x = SurveyRequest{}
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[4]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -459,7 +48,7 @@ func (x *SurveyRequest) String() string {
 func (*SurveyRequest) ProtoMessage() {}
 
 func (x *SurveyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[4]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -472,7 +61,7 @@ func (x *SurveyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SurveyRequest.ProtoReflect.Descriptor instead.
 func (*SurveyRequest) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{4}
+	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *SurveyRequest) GetProblem() *v1.Problem {
@@ -500,7 +89,7 @@ type SurveyResponse struct {
 
 func (x *SurveyResponse) Reset() {
 	*x = SurveyResponse{}
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[5]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -512,7 +101,7 @@ func (x *SurveyResponse) String() string {
 func (*SurveyResponse) ProtoMessage() {}
 
 func (x *SurveyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[5]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -525,7 +114,7 @@ func (x *SurveyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SurveyResponse.ProtoReflect.Descriptor instead.
 func (*SurveyResponse) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{5}
+	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *SurveyResponse) GetBackground() *Background {
@@ -548,7 +137,7 @@ type Background struct {
 
 func (x *Background) Reset() {
 	*x = Background{}
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[6]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -560,7 +149,7 @@ func (x *Background) String() string {
 func (*Background) ProtoMessage() {}
 
 func (x *Background) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[6]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -573,7 +162,7 @@ func (x *Background) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Background.ProtoReflect.Descriptor instead.
 func (*Background) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{6}
+	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Background) GetModel() int32 {
@@ -610,7 +199,7 @@ type ScoreRequest struct {
 
 func (x *ScoreRequest) Reset() {
 	*x = ScoreRequest{}
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[7]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -622,7 +211,7 @@ func (x *ScoreRequest) String() string {
 func (*ScoreRequest) ProtoMessage() {}
 
 func (x *ScoreRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[7]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -635,7 +224,7 @@ func (x *ScoreRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreRequest.ProtoReflect.Descriptor instead.
 func (*ScoreRequest) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{7}
+	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ScoreRequest) GetProblem() *v1.Problem {
@@ -688,7 +277,7 @@ type ScoreResponse struct {
 
 func (x *ScoreResponse) Reset() {
 	*x = ScoreResponse{}
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[8]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -700,7 +289,7 @@ func (x *ScoreResponse) String() string {
 func (*ScoreResponse) ProtoMessage() {}
 
 func (x *ScoreResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[8]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -713,7 +302,7 @@ func (x *ScoreResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreResponse.ProtoReflect.Descriptor instead.
 func (*ScoreResponse) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{8}
+	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ScoreResponse) GetModel() int32 {
@@ -741,38 +330,7 @@ var File_grnforge_scoring_v1_scoring_proto protoreflect.FileDescriptor
 
 const file_grnforge_scoring_v1_scoring_proto_rawDesc = "" +
 	"\n" +
-	"!grnforge/scoring/v1/scoring.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\x1a!grnforge/scoring/v1/options.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1bgrnforge/type/v1/part.proto\x1a\x1fgrnforge/type/v1/progress.proto\"\x8c\x01\n" +
-	"\x0ePrepareRequest\x12@\n" +
-	"\n" +
-	"expression\x18\x01 \x01(\v2\x18.grnforge.type.v1.MatrixB\x06\xbaH\x03\xc8\x01\x01R\n" +
-	"expression\x12\x1e\n" +
-	"\n" +
-	"regulators\x18\x02 \x03(\rR\n" +
-	"regulators\x12\x18\n" +
-	"\atargets\x18\x03 \x03(\rR\atargets\"\xcc\x01\n" +
-	"\x0fPrepareResponse\x12>\n" +
-	"\tselection\x18\x01 \x01(\v2\x1e.grnforge.scoring.v1.SelectionH\x00R\tselection\x129\n" +
-	"\n" +
-	"regulators\x18\x02 \x01(\v2\x17.grnforge.type.v1.BlockH\x00R\n" +
-	"regulators\x123\n" +
-	"\atargets\x18\x03 \x01(\v2\x17.grnforge.type.v1.BlockH\x00R\atargetsB\t\n" +
-	"\acontent\"a\n" +
-	"\tSelection\x12\x1e\n" +
-	"\n" +
-	"regulators\x18\x01 \x03(\rR\n" +
-	"regulators\x12\x18\n" +
-	"\atargets\x18\x02 \x03(\rR\atargets\x12\x1a\n" +
-	"\bconstant\x18\x03 \x03(\rR\bconstant\"\xa0\x03\n" +
-	"\x05Model\x12E\n" +
-	"\tgrnboost2\x18\x01 \x01(\v2%.grnforge.scoring.v1.Grnboost2OptionsH\x00R\tgrnboost2\x129\n" +
-	"\x05ridge\x18\x02 \x01(\v2!.grnforge.scoring.v1.RidgeOptionsH\x00R\x05ridge\x12E\n" +
-	"\tprecision\x18\x03 \x01(\v2%.grnforge.scoring.v1.PrecisionOptionsH\x00R\tprecision\x123\n" +
-	"\x03clr\x18\x04 \x01(\v2\x1f.grnforge.scoring.v1.ClrOptionsH\x00R\x03clr\x12L\n" +
-	"\ttransform\x18\x0f \x01(\x0e2$.grnforge.scoring.v1.Model.TransformB\b\xbaH\x05\x82\x01\x02\x10\x01R\ttransform\":\n" +
-	"\tTransform\x12\x19\n" +
-	"\x15TRANSFORM_UNSPECIFIED\x10\x00\x12\x12\n" +
-	"\x0eTRANSFORM_RANK\x10\x01B\x0f\n" +
-	"\x06method\x12\x05\xbaH\x02\b\x01\"\x8a\x01\n" +
+	"!grnforge/scoring/v1/scoring.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgrnforge/scoring/v1/model.proto\x1a!grnforge/scoring/v1/prepare.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1bgrnforge/type/v1/part.proto\x1a\x1fgrnforge/type/v1/progress.proto\"\x8a\x01\n" +
 	"\rSurveyRequest\x12;\n" +
 	"\aproblem\x18\x01 \x01(\v2\x19.grnforge.type.v1.ProblemB\x06\xbaH\x03\xc8\x01\x01R\aproblem\x12<\n" +
 	"\x06models\x18\x02 \x03(\v2\x1a.grnforge.scoring.v1.ModelB\b\xbaH\x05\x92\x01\x02\b\x01R\x06models\"Q\n" +
@@ -813,59 +371,42 @@ func file_grnforge_scoring_v1_scoring_proto_rawDescGZIP() []byte {
 	return file_grnforge_scoring_v1_scoring_proto_rawDescData
 }
 
-var file_grnforge_scoring_v1_scoring_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_grnforge_scoring_v1_scoring_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_grnforge_scoring_v1_scoring_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_grnforge_scoring_v1_scoring_proto_goTypes = []any{
-	(Model_Transform)(0),     // 0: grnforge.scoring.v1.Model.Transform
-	(*PrepareRequest)(nil),   // 1: grnforge.scoring.v1.PrepareRequest
-	(*PrepareResponse)(nil),  // 2: grnforge.scoring.v1.PrepareResponse
-	(*Selection)(nil),        // 3: grnforge.scoring.v1.Selection
-	(*Model)(nil),            // 4: grnforge.scoring.v1.Model
-	(*SurveyRequest)(nil),    // 5: grnforge.scoring.v1.SurveyRequest
-	(*SurveyResponse)(nil),   // 6: grnforge.scoring.v1.SurveyResponse
-	(*Background)(nil),       // 7: grnforge.scoring.v1.Background
-	(*ScoreRequest)(nil),     // 8: grnforge.scoring.v1.ScoreRequest
-	(*ScoreResponse)(nil),    // 9: grnforge.scoring.v1.ScoreResponse
-	(*v1.Matrix)(nil),        // 10: grnforge.type.v1.Matrix
-	(*v1.Block)(nil),         // 11: grnforge.type.v1.Block
-	(*Grnboost2Options)(nil), // 12: grnforge.scoring.v1.Grnboost2Options
-	(*RidgeOptions)(nil),     // 13: grnforge.scoring.v1.RidgeOptions
-	(*PrecisionOptions)(nil), // 14: grnforge.scoring.v1.PrecisionOptions
-	(*ClrOptions)(nil),       // 15: grnforge.scoring.v1.ClrOptions
-	(*v1.Problem)(nil),       // 16: grnforge.type.v1.Problem
-	(*v1.Part)(nil),          // 17: grnforge.type.v1.Part
-	(*v1.Progress)(nil),      // 18: grnforge.type.v1.Progress
+	(*SurveyRequest)(nil),   // 0: grnforge.scoring.v1.SurveyRequest
+	(*SurveyResponse)(nil),  // 1: grnforge.scoring.v1.SurveyResponse
+	(*Background)(nil),      // 2: grnforge.scoring.v1.Background
+	(*ScoreRequest)(nil),    // 3: grnforge.scoring.v1.ScoreRequest
+	(*ScoreResponse)(nil),   // 4: grnforge.scoring.v1.ScoreResponse
+	(*v1.Problem)(nil),      // 5: grnforge.type.v1.Problem
+	(*Model)(nil),           // 6: grnforge.scoring.v1.Model
+	(*v1.Part)(nil),         // 7: grnforge.type.v1.Part
+	(*v1.Block)(nil),        // 8: grnforge.type.v1.Block
+	(*v1.Progress)(nil),     // 9: grnforge.type.v1.Progress
+	(*PrepareRequest)(nil),  // 10: grnforge.scoring.v1.PrepareRequest
+	(*PrepareResponse)(nil), // 11: grnforge.scoring.v1.PrepareResponse
 }
 var file_grnforge_scoring_v1_scoring_proto_depIdxs = []int32{
-	10, // 0: grnforge.scoring.v1.PrepareRequest.expression:type_name -> grnforge.type.v1.Matrix
-	3,  // 1: grnforge.scoring.v1.PrepareResponse.selection:type_name -> grnforge.scoring.v1.Selection
-	11, // 2: grnforge.scoring.v1.PrepareResponse.regulators:type_name -> grnforge.type.v1.Block
-	11, // 3: grnforge.scoring.v1.PrepareResponse.targets:type_name -> grnforge.type.v1.Block
-	12, // 4: grnforge.scoring.v1.Model.grnboost2:type_name -> grnforge.scoring.v1.Grnboost2Options
-	13, // 5: grnforge.scoring.v1.Model.ridge:type_name -> grnforge.scoring.v1.RidgeOptions
-	14, // 6: grnforge.scoring.v1.Model.precision:type_name -> grnforge.scoring.v1.PrecisionOptions
-	15, // 7: grnforge.scoring.v1.Model.clr:type_name -> grnforge.scoring.v1.ClrOptions
-	0,  // 8: grnforge.scoring.v1.Model.transform:type_name -> grnforge.scoring.v1.Model.Transform
-	16, // 9: grnforge.scoring.v1.SurveyRequest.problem:type_name -> grnforge.type.v1.Problem
-	4,  // 10: grnforge.scoring.v1.SurveyRequest.models:type_name -> grnforge.scoring.v1.Model
-	7,  // 11: grnforge.scoring.v1.SurveyResponse.background:type_name -> grnforge.scoring.v1.Background
-	17, // 12: grnforge.scoring.v1.Background.part:type_name -> grnforge.type.v1.Part
-	16, // 13: grnforge.scoring.v1.ScoreRequest.problem:type_name -> grnforge.type.v1.Problem
-	4,  // 14: grnforge.scoring.v1.ScoreRequest.models:type_name -> grnforge.scoring.v1.Model
-	7,  // 15: grnforge.scoring.v1.ScoreRequest.backgrounds:type_name -> grnforge.scoring.v1.Background
-	11, // 16: grnforge.scoring.v1.ScoreResponse.scores:type_name -> grnforge.type.v1.Block
-	18, // 17: grnforge.scoring.v1.ScoreResponse.progress:type_name -> grnforge.type.v1.Progress
-	1,  // 18: grnforge.scoring.v1.ScoringService.Prepare:input_type -> grnforge.scoring.v1.PrepareRequest
-	5,  // 19: grnforge.scoring.v1.ScoringService.Survey:input_type -> grnforge.scoring.v1.SurveyRequest
-	8,  // 20: grnforge.scoring.v1.ScoringService.Score:input_type -> grnforge.scoring.v1.ScoreRequest
-	2,  // 21: grnforge.scoring.v1.ScoringService.Prepare:output_type -> grnforge.scoring.v1.PrepareResponse
-	6,  // 22: grnforge.scoring.v1.ScoringService.Survey:output_type -> grnforge.scoring.v1.SurveyResponse
-	9,  // 23: grnforge.scoring.v1.ScoringService.Score:output_type -> grnforge.scoring.v1.ScoreResponse
-	21, // [21:24] is the sub-list for method output_type
-	18, // [18:21] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	5,  // 0: grnforge.scoring.v1.SurveyRequest.problem:type_name -> grnforge.type.v1.Problem
+	6,  // 1: grnforge.scoring.v1.SurveyRequest.models:type_name -> grnforge.scoring.v1.Model
+	2,  // 2: grnforge.scoring.v1.SurveyResponse.background:type_name -> grnforge.scoring.v1.Background
+	7,  // 3: grnforge.scoring.v1.Background.part:type_name -> grnforge.type.v1.Part
+	5,  // 4: grnforge.scoring.v1.ScoreRequest.problem:type_name -> grnforge.type.v1.Problem
+	6,  // 5: grnforge.scoring.v1.ScoreRequest.models:type_name -> grnforge.scoring.v1.Model
+	2,  // 6: grnforge.scoring.v1.ScoreRequest.backgrounds:type_name -> grnforge.scoring.v1.Background
+	8,  // 7: grnforge.scoring.v1.ScoreResponse.scores:type_name -> grnforge.type.v1.Block
+	9,  // 8: grnforge.scoring.v1.ScoreResponse.progress:type_name -> grnforge.type.v1.Progress
+	10, // 9: grnforge.scoring.v1.ScoringService.Prepare:input_type -> grnforge.scoring.v1.PrepareRequest
+	0,  // 10: grnforge.scoring.v1.ScoringService.Survey:input_type -> grnforge.scoring.v1.SurveyRequest
+	3,  // 11: grnforge.scoring.v1.ScoringService.Score:input_type -> grnforge.scoring.v1.ScoreRequest
+	11, // 12: grnforge.scoring.v1.ScoringService.Prepare:output_type -> grnforge.scoring.v1.PrepareResponse
+	1,  // 13: grnforge.scoring.v1.ScoringService.Survey:output_type -> grnforge.scoring.v1.SurveyResponse
+	4,  // 14: grnforge.scoring.v1.ScoringService.Score:output_type -> grnforge.scoring.v1.ScoreResponse
+	12, // [12:15] is the sub-list for method output_type
+	9,  // [9:12] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_scoring_v1_scoring_proto_init() }
@@ -873,31 +414,20 @@ func file_grnforge_scoring_v1_scoring_proto_init() {
 	if File_grnforge_scoring_v1_scoring_proto != nil {
 		return
 	}
-	file_grnforge_scoring_v1_options_proto_init()
-	file_grnforge_scoring_v1_scoring_proto_msgTypes[1].OneofWrappers = []any{
-		(*PrepareResponse_Selection)(nil),
-		(*PrepareResponse_Regulators)(nil),
-		(*PrepareResponse_Targets)(nil),
-	}
-	file_grnforge_scoring_v1_scoring_proto_msgTypes[3].OneofWrappers = []any{
-		(*Model_Grnboost2)(nil),
-		(*Model_Ridge)(nil),
-		(*Model_Precision)(nil),
-		(*Model_Clr)(nil),
-	}
+	file_grnforge_scoring_v1_model_proto_init()
+	file_grnforge_scoring_v1_prepare_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_scoring_v1_scoring_proto_rawDesc), len(file_grnforge_scoring_v1_scoring_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   9,
+			NumEnums:      0,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_grnforge_scoring_v1_scoring_proto_goTypes,
 		DependencyIndexes: file_grnforge_scoring_v1_scoring_proto_depIdxs,
-		EnumInfos:         file_grnforge_scoring_v1_scoring_proto_enumTypes,
 		MessageInfos:      file_grnforge_scoring_v1_scoring_proto_msgTypes,
 	}.Build()
 	File_grnforge_scoring_v1_scoring_proto = out.File

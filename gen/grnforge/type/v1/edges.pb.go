@@ -31,7 +31,9 @@ type Edges struct {
 	// Finite, positive, and larger for a better edge.
 	Importances []float32 `protobuf:"fixed32,3,rep,packed,name=importances,proto3" json:"importances,omitempty"`
 	// 1 for activation, -1 for repression, 0 when unknown.
-	Signs         []int32 `protobuf:"zigzag32,4,rep,packed,name=signs,proto3" json:"signs,omitempty"`
+	Signs []int32 `protobuf:"zigzag32,4,rep,packed,name=signs,proto3" json:"signs,omitempty"`
+	// The network's further columns, in the order of their headings.
+	Further       []*EdgeValues `protobuf:"bytes,5,rep,name=further,proto3" json:"further,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -94,18 +96,134 @@ func (x *Edges) GetSigns() []int32 {
 	return nil
 }
 
+func (x *Edges) GetFurther() []*EdgeValues {
+	if x != nil {
+		return x.Further
+	}
+	return nil
+}
+
+// One further column of a run of edges.
+type EdgeValues struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Each edge's value.
+	Values        []float32 `protobuf:"fixed32,1,rep,packed,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EdgeValues) Reset() {
+	*x = EdgeValues{}
+	mi := &file_grnforge_type_v1_edges_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EdgeValues) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EdgeValues) ProtoMessage() {}
+
+func (x *EdgeValues) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_type_v1_edges_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EdgeValues.ProtoReflect.Descriptor instead.
+func (*EdgeValues) Descriptor() ([]byte, []int) {
+	return file_grnforge_type_v1_edges_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *EdgeValues) GetValues() []float32 {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+// The heading of a further column of a network, such as `known`.
+type EdgeColumn struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The column's name.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// If there are any, a value is an index into these words.
+	Labels        []string `protobuf:"bytes,2,rep,name=labels,proto3" json:"labels,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EdgeColumn) Reset() {
+	*x = EdgeColumn{}
+	mi := &file_grnforge_type_v1_edges_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EdgeColumn) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EdgeColumn) ProtoMessage() {}
+
+func (x *EdgeColumn) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_type_v1_edges_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EdgeColumn.ProtoReflect.Descriptor instead.
+func (*EdgeColumn) Descriptor() ([]byte, []int) {
+	return file_grnforge_type_v1_edges_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *EdgeColumn) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *EdgeColumn) GetLabels() []string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
 var File_grnforge_type_v1_edges_proto protoreflect.FileDescriptor
 
 const file_grnforge_type_v1_edges_proto_rawDesc = "" +
 	"\n" +
-	"\x1cgrnforge/type/v1/edges.proto\x12\x10grnforge.type.v1\"y\n" +
+	"\x1cgrnforge/type/v1/edges.proto\x12\x10grnforge.type.v1\"\xb1\x01\n" +
 	"\x05Edges\x12\x1e\n" +
 	"\n" +
 	"regulators\x18\x01 \x03(\aR\n" +
 	"regulators\x12\x18\n" +
 	"\atargets\x18\x02 \x03(\aR\atargets\x12 \n" +
 	"\vimportances\x18\x03 \x03(\x02R\vimportances\x12\x14\n" +
-	"\x05signs\x18\x04 \x03(\x11R\x05signsB\xbe\x01\n" +
+	"\x05signs\x18\x04 \x03(\x11R\x05signs\x126\n" +
+	"\afurther\x18\x05 \x03(\v2\x1c.grnforge.type.v1.EdgeValuesR\afurther\"$\n" +
+	"\n" +
+	"EdgeValues\x12\x16\n" +
+	"\x06values\x18\x01 \x03(\x02R\x06values\"8\n" +
+	"\n" +
+	"EdgeColumn\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06labels\x18\x02 \x03(\tR\x06labelsB\xbe\x01\n" +
 	"\x14com.grnforge.type.v1B\n" +
 	"EdgesProtoP\x01Z8github.com/grnforge/grnforge/gen/grnforge/type/v1;typev1\xa2\x02\x03GTX\xaa\x02\x10Grnforge.Type.V1\xca\x02\x10Grnforge\\Type\\V1\xe2\x02\x1cGrnforge\\Type\\V1\\GPBMetadata\xea\x02\x12Grnforge::Type::V1b\x06proto3"
 
@@ -121,16 +239,19 @@ func file_grnforge_type_v1_edges_proto_rawDescGZIP() []byte {
 	return file_grnforge_type_v1_edges_proto_rawDescData
 }
 
-var file_grnforge_type_v1_edges_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_grnforge_type_v1_edges_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_grnforge_type_v1_edges_proto_goTypes = []any{
-	(*Edges)(nil), // 0: grnforge.type.v1.Edges
+	(*Edges)(nil),      // 0: grnforge.type.v1.Edges
+	(*EdgeValues)(nil), // 1: grnforge.type.v1.EdgeValues
+	(*EdgeColumn)(nil), // 2: grnforge.type.v1.EdgeColumn
 }
 var file_grnforge_type_v1_edges_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	1, // 0: grnforge.type.v1.Edges.further:type_name -> grnforge.type.v1.EdgeValues
+	1, // [1:1] is the sub-list for method output_type
+	1, // [1:1] is the sub-list for method input_type
+	1, // [1:1] is the sub-list for extension type_name
+	1, // [1:1] is the sub-list for extension extendee
+	0, // [0:1] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_type_v1_edges_proto_init() }
@@ -144,7 +265,7 @@ func file_grnforge_type_v1_edges_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_type_v1_edges_proto_rawDesc), len(file_grnforge_type_v1_edges_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

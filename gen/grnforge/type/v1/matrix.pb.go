@@ -226,7 +226,9 @@ type Problem struct {
 	Targets *Matrix `protobuf:"bytes,2,opt,name=targets,proto3" json:"targets,omitempty"`
 	// For each target, the row of regulators that is the same gene, or -1. That
 	// regulator is never used to predict it. Empty when no target is a regulator.
-	SelfRows      []int32 `protobuf:"zigzag32,3,rep,packed,name=self_rows,json=selfRows,proto3" json:"self_rows,omitempty"`
+	SelfRows []int32 `protobuf:"zigzag32,3,rep,packed,name=self_rows,json=selfRows,proto3" json:"self_rows,omitempty"`
+	// How the samples were taken. Unset for unperturbed steady states.
+	Design        *Design `protobuf:"bytes,4,opt,name=design,proto3" json:"design,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -282,6 +284,78 @@ func (x *Problem) GetSelfRows() []int32 {
 	return nil
 }
 
+func (x *Problem) GetDesign() *Design {
+	if x != nil {
+		return x.Design
+	}
+	return nil
+}
+
+// How samples were taken. Each list has an entry for every sample, or none.
+type Design struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Each sample's time, or NaN for a steady state. Samples of one series and time are replicates.
+	Times []float64 `protobuf:"fixed64,1,rep,packed,name=times,proto3" json:"times,omitempty"`
+	// Each sample's time series, by any number. None means one series.
+	Series []int32 `protobuf:"varint,2,rep,packed,name=series,proto3" json:"series,omitempty"`
+	// The gene that was knocked out or down in each sample, or -1. In a Problem it
+	// is a row of the regulators, or -2 for a gene that is not a regulator.
+	Perturbed     []int32 `protobuf:"zigzag32,3,rep,packed,name=perturbed,proto3" json:"perturbed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Design) Reset() {
+	*x = Design{}
+	mi := &file_grnforge_type_v1_matrix_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Design) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Design) ProtoMessage() {}
+
+func (x *Design) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_type_v1_matrix_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Design.ProtoReflect.Descriptor instead.
+func (*Design) Descriptor() ([]byte, []int) {
+	return file_grnforge_type_v1_matrix_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Design) GetTimes() []float64 {
+	if x != nil {
+		return x.Times
+	}
+	return nil
+}
+
+func (x *Design) GetSeries() []int32 {
+	if x != nil {
+		return x.Series
+	}
+	return nil
+}
+
+func (x *Design) GetPerturbed() []int32 {
+	if x != nil {
+		return x.Perturbed
+	}
+	return nil
+}
+
 var File_grnforge_type_v1_matrix_proto protoreflect.FileDescriptor
 
 const file_grnforge_type_v1_matrix_proto_rawDesc = "" +
@@ -300,13 +374,18 @@ const file_grnforge_type_v1_matrix_proto_rawDesc = "" +
 	"\bEncoding\x12\x18\n" +
 	"\x14ENCODING_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eENCODING_DENSE\x10\x01\x12\x13\n" +
-	"\x0fENCODING_SPARSE\x10\x02\"\xa4\x01\n" +
+	"\x0fENCODING_SPARSE\x10\x02\"\xd6\x01\n" +
 	"\aProblem\x12@\n" +
 	"\n" +
 	"regulators\x18\x01 \x01(\v2\x18.grnforge.type.v1.MatrixB\x06\xbaH\x03\xc8\x01\x01R\n" +
 	"regulators\x12:\n" +
 	"\atargets\x18\x02 \x01(\v2\x18.grnforge.type.v1.MatrixB\x06\xbaH\x03\xc8\x01\x01R\atargets\x12\x1b\n" +
-	"\tself_rows\x18\x03 \x03(\x11R\bselfRowsB\xbf\x01\n" +
+	"\tself_rows\x18\x03 \x03(\x11R\bselfRows\x120\n" +
+	"\x06design\x18\x04 \x01(\v2\x18.grnforge.type.v1.DesignR\x06design\"T\n" +
+	"\x06Design\x12\x14\n" +
+	"\x05times\x18\x01 \x03(\x01R\x05times\x12\x16\n" +
+	"\x06series\x18\x02 \x03(\x05R\x06series\x12\x1c\n" +
+	"\tperturbed\x18\x03 \x03(\x11R\tperturbedB\xbf\x01\n" +
 	"\x14com.grnforge.type.v1B\vMatrixProtoP\x01Z8github.com/grnforge/grnforge/gen/grnforge/type/v1;typev1\xa2\x02\x03GTX\xaa\x02\x10Grnforge.Type.V1\xca\x02\x10Grnforge\\Type\\V1\xe2\x02\x1cGrnforge\\Type\\V1\\GPBMetadata\xea\x02\x12Grnforge::Type::V1b\x06proto3"
 
 var (
@@ -322,25 +401,27 @@ func file_grnforge_type_v1_matrix_proto_rawDescGZIP() []byte {
 }
 
 var file_grnforge_type_v1_matrix_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_grnforge_type_v1_matrix_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_grnforge_type_v1_matrix_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_grnforge_type_v1_matrix_proto_goTypes = []any{
 	(Block_Encoding)(0), // 0: grnforge.type.v1.Block.Encoding
 	(*Matrix)(nil),      // 1: grnforge.type.v1.Matrix
 	(*Block)(nil),       // 2: grnforge.type.v1.Block
 	(*Problem)(nil),     // 3: grnforge.type.v1.Problem
-	(*Part)(nil),        // 4: grnforge.type.v1.Part
+	(*Design)(nil),      // 4: grnforge.type.v1.Design
+	(*Part)(nil),        // 5: grnforge.type.v1.Part
 }
 var file_grnforge_type_v1_matrix_proto_depIdxs = []int32{
 	2, // 0: grnforge.type.v1.Matrix.blocks:type_name -> grnforge.type.v1.Block
 	0, // 1: grnforge.type.v1.Block.encoding:type_name -> grnforge.type.v1.Block.Encoding
-	4, // 2: grnforge.type.v1.Block.part:type_name -> grnforge.type.v1.Part
+	5, // 2: grnforge.type.v1.Block.part:type_name -> grnforge.type.v1.Part
 	1, // 3: grnforge.type.v1.Problem.regulators:type_name -> grnforge.type.v1.Matrix
 	1, // 4: grnforge.type.v1.Problem.targets:type_name -> grnforge.type.v1.Matrix
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	4, // 5: grnforge.type.v1.Problem.design:type_name -> grnforge.type.v1.Design
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_type_v1_matrix_proto_init() }
@@ -355,7 +436,7 @@ func file_grnforge_type_v1_matrix_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_type_v1_matrix_proto_rawDesc), len(file_grnforge_type_v1_matrix_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/grnforge/grnforge/internal/simulate"
+)
+
+func init() { registerSimulation(newSimulateHill) }
+
+func newSimulateHill() *cobra.Command {
+	var s simulate.HillSettings
+	cmd := &cobra.Command{
+		Use:   "hill -o DIR",
+		Short: "A scale-free signed network with Hill kinetics, in the manner of SynTReN",
+		Example: `  grnforge simulate hill --genes 1000 --samples 200 -o sim
+  grnforge simulate hill --times 0,1,2,4,8,16 --series 5 --replicates 3 -o sim`,
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&s.Genes, "genes", 100, "number of genes, regulators included")
+	flags.IntVar(&s.Regulators, "regulators", 0, "number of regulators (default: a tenth of the genes)")
+	flags.IntVar(&s.Samples, "samples", 100, "number of steady states")
+	flags.Float64SliceVar(&s.Times, "times", nil, "rising sampling `TIMES`, for time series in place of steady states")
+	flags.IntVar(&s.Series, "series", 1, "number of time series")
+	flags.IntVar(&s.Replicates, "replicates", 1, "number of measurements at each time")
+	flags.Float64Var(&s.Noise, "noise", 0.1, "standard deviation of the measurement error's logarithm")
+	cmd.MarkFlagsMutuallyExclusive("samples", "times")
+	return simulation(cmd, &s.Seed, func() (*simulate.Benchmark, error) { return simulate.Hill(s) })
+}

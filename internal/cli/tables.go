@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
+	"github.com/grnforge/grnforge/internal/atomicfile"
+	"github.com/grnforge/grnforge/internal/client"
+	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/rpc"
+)
+
+// saveTables writes each further table of a job as NAME.tsv. None appears until all are whole.
+func (o *output) saveTables(ctx context.Context, gateway client.Client, job string) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stream, err := gateway.ReadTables(ctx, &gatewayv1.ReadTablesRequest{Name: job})
+	if err != nil {
+		return err
+	}
+	files := map[string]*atomicfile.File{}
+	for run, err := range rpc.Messages(stream) {
+		if err != nil {
+			return err
+		}
+		name := run.GetName() + ".tsv"
+		isNew := files[name] == nil
+		if isNew {
+			if !filepath.IsLocal(name) {
+				return fmt.Errorf("the server sent a table named %q", name)
+			}
+			if files[name], err = createApartFrom(filepath.Join(o.tables, name), o.inputs); err != nil {
+				return err
+			}
+			defer files[name].Discard()
+			o.saved = append(o.saved, name)
+		}
+		if err := format.WriteTable(files[name], tableColumns(run), isNew); err != nil {
+			return err
+		}
+	}
+	for _, file := range files {
+		if err := file.Commit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func tableColumns(run *typev1.Table) []format.TableColumn {
+	columns := make([]format.TableColumn, len(run.GetColumns()))
+	for i, c := range run.GetColumns() {
+		columns[i] = format.TableColumn{Name: c.GetName(), Texts: c.GetTexts(), Numbers: c.GetNumbers()}
+	}
+	return columns
+}
+
+func (o *output) printTables(cmd *cobra.Command) {
+	if len(o.saved) > 0 {
+		cmd.PrintErrf("Wrote %s to %s.\n", strings.Join(o.saved, ", "), o.tables)
+	} else if o.tables != "" {
+		cmd.PrintErrln("These methods make no further tables.")
+	}
+}
