@@ -15,3 +15,15 @@ func (s shape) clr() model {
 		surveyed: true,
 	}
 }
+
+// addBaseMethods adds every MEASURE:SCHEME that suits the data, each as a member of that name.
+func (p *Plan) addBaseMethods() error {
+	onRanks := p.shape.clr()
+	onRanks.spec.Transform = scoringv1.Model_TRANSFORM_RANK
+	p.models = append(p.models, p.shape.clr().as("pearson:clr", 1), onRanks.as("spearman:clr", 1))
+	return nil
+}
+
+func init() {
+	registerMethod(method{entry{name: "measures", description: "Every MEASURE:SCHEME that suits the data.", reads: []string{"measure"}}, (*Plan).addBaseMethods})
+}
