@@ -66,7 +66,11 @@ func openDelimited(file string, r io.Reader) (*delimited, error) {
 		_ = d.Close() // it can only repeat err
 		return nil, err
 	}
-	d.useSeparator(findSeparator(d.preview))
+	if _, ofCells := r.(*cellText); ofCells {
+		d.useSeparator('\t')
+	} else {
+		d.useSeparator(findSeparator(d.preview))
+	}
 	return d, nil
 }
 

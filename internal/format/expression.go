@@ -19,6 +19,8 @@ type ReadOptions struct {
 	GenesIn Orientation
 	// Hints are names that are expected among the genes, such as the regulators.
 	Hints []string
+	// Layer and Sheet pick a matrix in a file that holds several.
+	Layer, Sheet string
 }
 
 // ReadExpression reads a table of delimited text, compressed or not.
