@@ -24,7 +24,12 @@ func newEvaluate() *cobra.Command {
 		Long: `Score any tool's ranked edges by the rule of the DREAM5 challenge.
 
 The scored pairs are those of a regulator of the gold standard and another of
-its genes. The best 100,000 edges count, and tied scores are one block.`,
+its genes. The best 100,000 edges count, and tied scores are one block.
+
+Where both lists have signs, the share of right ones is given for activations
+and repressions apart. Sensitivity, specificity, precision and the structural
+Hamming distance (SHD) take every row as an arc, as suits a Bayesian network.
+If both graphs are acyclic, SHD compares their equivalence classes.`,
 		Example: `  grnforge evaluate network.tsv --gold gold.tsv
   grnforge evaluate network.tsv --gold gold.tsv --exclude known.tsv --json`,
 		Args: oneArgument,
@@ -84,5 +89,13 @@ func printEvaluation(w io.Writer, r evaluate.Result) error {
 	fmt.Fprintf(table, "Early precision\t%.4f\t(%.1f times random)\n", r.EarlyPrecision, r.EarlyPrecisionRatio)
 	fmt.Fprintf(table, "Gold edges\t%d\t(of %d pairs; %d among the %d edges scored)\n", r.GoldEdges, r.Pairs, r.FoundEdges, r.ScoredEdges)
 	fmt.Fprintf(table, "Gold genes\t%d\t(%d in the network)\n", r.GoldGenes, r.SharedGenes)
+	if r.ActivationAccuracy != nil {
+		fmt.Fprintf(table, "Right signs, +\t%.4f\t(of %s)\n", *r.ActivationAccuracy, count(r.SignedActivations, "activation"))
+	}
+	if r.RepressionAccuracy != nil {
+		fmt.Fprintf(table, "Right signs, -\t%.4f\t(of %s)\n", *r.RepressionAccuracy, count(r.SignedRepressions, "repression"))
+	}
+	fmt.Fprintf(table, "Sensitivity\t%.4f\t(this and below: all %s as a graph)\n", r.Sensitivity, count(r.RankedEdges, "row"))
+	fmt.Fprintf(table, "Specificity\t%.4f\nPrecision\t%.4f\nSHD\t%d\n", r.Specificity, r.Precision, r.SHD)
 	return table.Flush()
 }

@@ -46,6 +46,9 @@ type Result struct {
 	ScoredEdges int `json:"scored_edges"`
 	// FoundEdges counts the true edges among ScoredEdges.
 	FoundEdges int `json:"found_edges"`
+
+	Signs
+	Graph
 }
 
 // Score evaluates ranking against gold. The pairs of exclude, which may be nil,
@@ -107,6 +110,7 @@ func Score(ranking, gold, exclude *network.Network) (Result, error) {
 	result.AUPR, result.AUROC, result.EarlyPrecision = c.aupr(), c.auroc(), c.earlyPrecision()
 	result.RandomAUPR = float64(result.GoldEdges) / float64(u.size)
 	result.EarlyPrecisionRatio = result.EarlyPrecision / result.RandomAUPR
+	result.Signs, result.Graph = u.scoreSigns(ranking, gold), u.scoreGraph(ranking, gold)
 	return result, nil
 }
 

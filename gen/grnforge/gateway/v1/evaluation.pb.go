@@ -199,7 +199,25 @@ type Evaluation struct {
 	// The distinct edges among its best 100,000 that are scored.
 	ScoredEdges int32 `protobuf:"varint,11,opt,name=scored_edges,json=scoredEdges,proto3" json:"scored_edges,omitempty"`
 	// The true ones among those.
-	FoundEdges    int32 `protobuf:"varint,12,opt,name=found_edges,json=foundEdges,proto3" json:"found_edges,omitempty"`
+	FoundEdges int32 `protobuf:"varint,12,opt,name=found_edges,json=foundEdges,proto3" json:"found_edges,omitempty"`
+	// The gold activations to which the network gives a sign, wherever it ranks them.
+	SignedActivations int32 `protobuf:"varint,13,opt,name=signed_activations,json=signedActivations,proto3" json:"signed_activations,omitempty"`
+	// The gold repressions to which it gives a sign.
+	SignedRepressions int32 `protobuf:"varint,14,opt,name=signed_repressions,json=signedRepressions,proto3" json:"signed_repressions,omitempty"`
+	// The share of signed_activations that have the right sign. Unset if there are none.
+	ActivationAccuracy *float64 `protobuf:"fixed64,15,opt,name=activation_accuracy,json=activationAccuracy,proto3,oneof" json:"activation_accuracy,omitempty"`
+	// The share of signed_repressions that have the right sign. Unset if there are none.
+	RepressionAccuracy *float64 `protobuf:"fixed64,16,opt,name=repression_accuracy,json=repressionAccuracy,proto3,oneof" json:"repression_accuracy,omitempty"`
+	// The share of the gold arcs that the network has, in their direction. This
+	// and the next three take the network as a graph, whatever its importances.
+	Sensitivity float64 `protobuf:"fixed64,17,opt,name=sensitivity,proto3" json:"sensitivity,omitempty"`
+	// The share of all other ordered pairs of the two graphs' genes that it does not have.
+	Specificity float64 `protobuf:"fixed64,18,opt,name=specificity,proto3" json:"specificity,omitempty"`
+	// The share of its arcs that are gold arcs.
+	Precision float64 `protobuf:"fixed64,19,opt,name=precision,proto3" json:"precision,omitempty"`
+	// The structural Hamming distance: the pairs of genes that the graphs join
+	// differently. If both are acyclic, it compares their equivalence classes.
+	Shd           int64 `protobuf:"varint,20,opt,name=shd,proto3" json:"shd,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -318,6 +336,62 @@ func (x *Evaluation) GetFoundEdges() int32 {
 	return 0
 }
 
+func (x *Evaluation) GetSignedActivations() int32 {
+	if x != nil {
+		return x.SignedActivations
+	}
+	return 0
+}
+
+func (x *Evaluation) GetSignedRepressions() int32 {
+	if x != nil {
+		return x.SignedRepressions
+	}
+	return 0
+}
+
+func (x *Evaluation) GetActivationAccuracy() float64 {
+	if x != nil && x.ActivationAccuracy != nil {
+		return *x.ActivationAccuracy
+	}
+	return 0
+}
+
+func (x *Evaluation) GetRepressionAccuracy() float64 {
+	if x != nil && x.RepressionAccuracy != nil {
+		return *x.RepressionAccuracy
+	}
+	return 0
+}
+
+func (x *Evaluation) GetSensitivity() float64 {
+	if x != nil {
+		return x.Sensitivity
+	}
+	return 0
+}
+
+func (x *Evaluation) GetSpecificity() float64 {
+	if x != nil {
+		return x.Specificity
+	}
+	return 0
+}
+
+func (x *Evaluation) GetPrecision() float64 {
+	if x != nil {
+		return x.Precision
+	}
+	return 0
+}
+
+func (x *Evaluation) GetShd() int64 {
+	if x != nil {
+		return x.Shd
+	}
+	return 0
+}
+
 var File_grnforge_gateway_v1_evaluation_proto protoreflect.FileDescriptor
 
 const file_grnforge_gateway_v1_evaluation_proto_rawDesc = "" +
@@ -330,7 +404,7 @@ const file_grnforge_gateway_v1_evaluation_proto_rawDesc = "" +
 	"\x0eEvaluateHeader\x12\x1c\n" +
 	"\x04name\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80 R\x04name\x125\n" +
 	"\x04gold\x18\x02 \x01(\v2\x19.grnforge.gateway.v1.FileB\x06\xbaH\x03\xc8\x01\x01R\x04gold\x123\n" +
-	"\aexclude\x18\x03 \x01(\v2\x19.grnforge.gateway.v1.FileR\aexclude\"\x92\x03\n" +
+	"\aexclude\x18\x03 \x01(\v2\x19.grnforge.gateway.v1.FileR\aexclude\"\x80\x06\n" +
 	"\n" +
 	"Evaluation\x12\x12\n" +
 	"\x04aupr\x18\x01 \x01(\x01R\x04aupr\x12\x14\n" +
@@ -349,7 +423,17 @@ const file_grnforge_gateway_v1_evaluation_proto_rawDesc = "" +
 	" \x01(\x05R\vrankedEdges\x12!\n" +
 	"\fscored_edges\x18\v \x01(\x05R\vscoredEdges\x12\x1f\n" +
 	"\vfound_edges\x18\f \x01(\x05R\n" +
-	"foundEdgesB\xd8\x01\n" +
+	"foundEdges\x12-\n" +
+	"\x12signed_activations\x18\r \x01(\x05R\x11signedActivations\x12-\n" +
+	"\x12signed_repressions\x18\x0e \x01(\x05R\x11signedRepressions\x124\n" +
+	"\x13activation_accuracy\x18\x0f \x01(\x01H\x00R\x12activationAccuracy\x88\x01\x01\x124\n" +
+	"\x13repression_accuracy\x18\x10 \x01(\x01H\x01R\x12repressionAccuracy\x88\x01\x01\x12 \n" +
+	"\vsensitivity\x18\x11 \x01(\x01R\vsensitivity\x12 \n" +
+	"\vspecificity\x18\x12 \x01(\x01R\vspecificity\x12\x1c\n" +
+	"\tprecision\x18\x13 \x01(\x01R\tprecision\x12\x10\n" +
+	"\x03shd\x18\x14 \x01(\x03R\x03shdB\x16\n" +
+	"\x14_activation_accuracyB\x16\n" +
+	"\x14_repression_accuracyB\xd8\x01\n" +
 	"\x17com.grnforge.gateway.v1B\x0fEvaluationProtoP\x01Z>github.com/grnforge/grnforge/gen/grnforge/gateway/v1;gatewayv1\xa2\x02\x03GGX\xaa\x02\x13Grnforge.Gateway.V1\xca\x02\x13Grnforge\\Gateway\\V1\xe2\x02\x1fGrnforge\\Gateway\\V1\\GPBMetadata\xea\x02\x15Grnforge::Gateway::V1b\x06proto3"
 
 var (
@@ -392,6 +476,7 @@ func file_grnforge_gateway_v1_evaluation_proto_init() {
 		(*EvaluateRequest_Header)(nil),
 		(*EvaluateRequest_Chunk)(nil),
 	}
+	file_grnforge_gateway_v1_evaluation_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
