@@ -69,7 +69,7 @@ func (r *run) boost(ctx context.Context, t profile.Transform, options *scoringv1
 	if err := settings.Check(); err != nil {
 		return nil, rpc.InvalidRequest.Errorf("grnboost2: %v", err)
 	}
-	bins, err := ofRegulators(ctx, r.work, t, "bins", func(m matrix.Matrix) (*boost.Regulators, error) { return boost.Bin(m), nil })
+	bins, err := ofRegulators(ctx, r.work, t, "bins", func(m matrix.Matrix) (*boost.Regulators, error) { return boost.Bin(ctx, m) })
 	if err != nil {
 		return nil, err
 	}

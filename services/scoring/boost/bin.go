@@ -1,6 +1,7 @@
 package boost
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -27,7 +28,7 @@ type Regulators struct {
 type place struct{ fold, row uint16 }
 
 // Bin prepares the rows of a matrix of finite values as predictors.
-func Bin(regulators matrix.Matrix) *Regulators {
+func Bin(ctx context.Context, regulators matrix.Matrix) (*Regulators, error) {
 	samples := regulators.Cols
 	folds := (samples + lanes.MaxRows - 1) / lanes.MaxRows
 	r := &Regulators{count: len(regulators.Rows), places: make([]place, samples)}
@@ -40,9 +41,12 @@ func Bin(regulators matrix.Matrix) *Regulators {
 	}
 	b := binner{Regulators: r, bins: make([][lanes.MaxCuts][]uint16, folds)}
 	for i := range regulators.Rows {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		b.add(regulators, i)
 	}
-	return r
+	return r, nil
 }
 
 // Bytes returns the memory that the regulators hold.

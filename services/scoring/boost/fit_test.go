@@ -54,10 +54,19 @@ func sparse(m matrix.Matrix) matrix.Matrix {
 
 func noSelf(targets matrix.Matrix) []int { return slices.Repeat([]int{-1}, len(targets.Rows)) }
 
+func bin(t testing.TB, x matrix.Matrix) *Regulators {
+	t.Helper()
+	r, err := Bin(t.Context(), x)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
 // fit returns the importances by target, having checked that they are in range.
 func fit(t *testing.T, x, y matrix.Matrix, self []int, s Settings) [][]float32 {
 	t.Helper()
-	importance, err := Bin(x).Fit(t.Context(), y, self, s)
+	importance, err := bin(t, x).Fit(t.Context(), y, self, s)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -227,7 +236,7 @@ func TestAlternatingTiesStillPredict(t *testing.T) {
 
 func TestMemoryFollowsNonZeros(t *testing.T) {
 	const regulators, samples, density = 100, 20000, 0.08
-	bytes := Bin(noise(random.New(11, "test"), regulators, samples, density)).Bytes()
+	bytes := bin(t, noise(random.New(11, "test"), regulators, samples, density)).Bytes()
 	if each := float64(bytes) / (regulators * samples * density); each < 2 || each > 5 {
 		t.Errorf("a non-zero value takes %.1f bytes, want 2 and some padding", each)
 	}
@@ -269,15 +278,18 @@ func (c expiring) Err() error {
 func TestCancelEndsAFit(t *testing.T) {
 	x := noise(random.New(7, "test"), 3, 50, 1)
 	looks := 100
-	_, err := Bin(x).Fit(expiring{t.Context(), &looks}, x, noSelf(x), Settings{Trees: math.MaxInt32})
+	_, err := bin(t, x).Fit(expiring{t.Context(), &looks}, x, noSelf(x), Settings{Trees: math.MaxInt32})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+	if _, err := Bin(expiring{t.Context(), &looks}, x); !errors.Is(err, context.Canceled) {
+		t.Errorf("binning: got %v", err)
 	}
 }
 
 func TestRefusesBadCalls(t *testing.T) {
 	x := noise(random.New(8, "test"), 3, 50, 1)
-	r := Bin(x)
+	r := bin(t, x)
 	for _, s := range []Settings{{Trees: -1}, {Window: -1}, {Depth: MaxDepth + 1}, {Rate: 2}, {Candidates: math.NaN()}, {Subsample: 1}} {
 		if _, err := r.Fit(t.Context(), x, noSelf(x), s); err == nil {
 			t.Errorf("%+v was accepted", s)
@@ -299,7 +311,7 @@ func BenchmarkFit(b *testing.B) {
 		b.Run(fmt.Sprintf("regulators=%d/samples=%d", c.regulators, c.samples), func(b *testing.B) {
 			rng := random.New(9, "test")
 			x := noise(rng, c.regulators, c.samples, c.density)
-			r, y := Bin(x), planted(rng, x, c.targets)
+			r, y := bin(b, x), planted(rng, x, c.targets)
 			for _, depth := range []int{1, 3} {
 				b.Run(fmt.Sprintf("depth=%d", depth), func(b *testing.B) {
 					kerneltest.EachLevel(b, func(b *testing.B) { timeTrees(b, r, y, Settings{Trees: 50, Depth: depth}) })
@@ -322,6 +334,6 @@ func timeTrees(b *testing.B, r *Regulators, y matrix.Matrix, s Settings) {
 func BenchmarkBin(b *testing.B) {
 	x := sparse(noise(random.New(10, "test"), 150, 50000, 0.08))
 	for b.Loop() {
-		Bin(x)
+		bin(b, x)
 	}
 }
