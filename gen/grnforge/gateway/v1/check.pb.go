@@ -7,8 +7,11 @@
 package gatewayv1
 
 import (
+	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
+	status "google.golang.org/genproto/googleapis/rpc/status"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -23,7 +26,9 @@ const (
 
 // The request for Check.
 type CheckRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The job, as CreateJob would take it.
+	Job           *Job `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -58,11 +63,32 @@ func (*CheckRequest) Descriptor() ([]byte, []int) {
 	return file_grnforge_gateway_v1_check_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *CheckRequest) GetJob() *Job {
+	if x != nil {
+		return x.Job
+	}
+	return nil
+}
+
 // What a job would use of a dataset, and what it would take.
 type CheckResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The table as it was read.
+	Reading *Reading `protobuf:"bytes,1,opt,name=reading,proto3" json:"reading,omitempty"`
+	// The error that the job would end with, if any. The fields below may then be unset.
+	Problem *status.Status `protobuf:"bytes,2,opt,name=problem,proto3" json:"problem,omitempty"`
+	// What would be used, left out and changed. It has no edges.
+	Summary *Summary `protobuf:"bytes,3,opt,name=summary,proto3" json:"summary,omitempty"`
+	// The number of genes that the list of regulators matches, or 0 without a list.
+	MatchedRegulators int32 `protobuf:"varint,4,opt,name=matched_regulators,json=matchedRegulators,proto3" json:"matched_regulators,omitempty"`
+	// The number of names in that list that match no gene.
+	UnmatchedRegulators int32 `protobuf:"varint,5,opt,name=unmatched_regulators,json=unmatchedRegulators,proto3" json:"unmatched_regulators,omitempty"`
+	// The time to expect on one core.
+	ExpectedTime *durationpb.Duration `protobuf:"bytes,6,opt,name=expected_time,json=expectedTime,proto3" json:"expected_time,omitempty"`
+	// The memory to expect, in bytes, if one process runs the whole job.
+	ExpectedMemory int64 `protobuf:"varint,7,opt,name=expected_memory,json=expectedMemory,proto3" json:"expected_memory,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *CheckResponse) Reset() {
@@ -95,13 +121,70 @@ func (*CheckResponse) Descriptor() ([]byte, []int) {
 	return file_grnforge_gateway_v1_check_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *CheckResponse) GetReading() *Reading {
+	if x != nil {
+		return x.Reading
+	}
+	return nil
+}
+
+func (x *CheckResponse) GetProblem() *status.Status {
+	if x != nil {
+		return x.Problem
+	}
+	return nil
+}
+
+func (x *CheckResponse) GetSummary() *Summary {
+	if x != nil {
+		return x.Summary
+	}
+	return nil
+}
+
+func (x *CheckResponse) GetMatchedRegulators() int32 {
+	if x != nil {
+		return x.MatchedRegulators
+	}
+	return 0
+}
+
+func (x *CheckResponse) GetUnmatchedRegulators() int32 {
+	if x != nil {
+		return x.UnmatchedRegulators
+	}
+	return 0
+}
+
+func (x *CheckResponse) GetExpectedTime() *durationpb.Duration {
+	if x != nil {
+		return x.ExpectedTime
+	}
+	return nil
+}
+
+func (x *CheckResponse) GetExpectedMemory() int64 {
+	if x != nil {
+		return x.ExpectedMemory
+	}
+	return 0
+}
+
 var File_grnforge_gateway_v1_check_proto protoreflect.FileDescriptor
 
 const file_grnforge_gateway_v1_check_proto_rawDesc = "" +
 	"\n" +
-	"\x1fgrnforge/gateway/v1/check.proto\x12\x13grnforge.gateway.v1\"\x0e\n" +
-	"\fCheckRequest\"\x0f\n" +
-	"\rCheckResponseB\xd3\x01\n" +
+	"\x1fgrnforge/gateway/v1/check.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x17google/rpc/status.proto\x1a!grnforge/gateway/v1/dataset.proto\x1a\x1dgrnforge/gateway/v1/job.proto\x1a!grnforge/gateway/v1/summary.proto\"B\n" +
+	"\fCheckRequest\x122\n" +
+	"\x03job\x18\x01 \x01(\v2\x18.grnforge.gateway.v1.JobB\x06\xbaH\x03\xc8\x01\x01R\x03job\"\xf8\x02\n" +
+	"\rCheckResponse\x126\n" +
+	"\areading\x18\x01 \x01(\v2\x1c.grnforge.gateway.v1.ReadingR\areading\x12,\n" +
+	"\aproblem\x18\x02 \x01(\v2\x12.google.rpc.StatusR\aproblem\x126\n" +
+	"\asummary\x18\x03 \x01(\v2\x1c.grnforge.gateway.v1.SummaryR\asummary\x12-\n" +
+	"\x12matched_regulators\x18\x04 \x01(\x05R\x11matchedRegulators\x121\n" +
+	"\x14unmatched_regulators\x18\x05 \x01(\x05R\x13unmatchedRegulators\x12>\n" +
+	"\rexpected_time\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\fexpectedTime\x12'\n" +
+	"\x0fexpected_memory\x18\a \x01(\x03R\x0eexpectedMemoryB\xd3\x01\n" +
 	"\x17com.grnforge.gateway.v1B\n" +
 	"CheckProtoP\x01Z>github.com/grnforge/grnforge/gen/grnforge/gateway/v1;gatewayv1\xa2\x02\x03GGX\xaa\x02\x13Grnforge.Gateway.V1\xca\x02\x13Grnforge\\Gateway\\V1\xe2\x02\x1fGrnforge\\Gateway\\V1\\GPBMetadata\xea\x02\x15Grnforge::Gateway::V1b\x06proto3"
 
@@ -119,15 +202,25 @@ func file_grnforge_gateway_v1_check_proto_rawDescGZIP() []byte {
 
 var file_grnforge_gateway_v1_check_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_grnforge_gateway_v1_check_proto_goTypes = []any{
-	(*CheckRequest)(nil),  // 0: grnforge.gateway.v1.CheckRequest
-	(*CheckResponse)(nil), // 1: grnforge.gateway.v1.CheckResponse
+	(*CheckRequest)(nil),        // 0: grnforge.gateway.v1.CheckRequest
+	(*CheckResponse)(nil),       // 1: grnforge.gateway.v1.CheckResponse
+	(*Job)(nil),                 // 2: grnforge.gateway.v1.Job
+	(*Reading)(nil),             // 3: grnforge.gateway.v1.Reading
+	(*status.Status)(nil),       // 4: google.rpc.Status
+	(*Summary)(nil),             // 5: grnforge.gateway.v1.Summary
+	(*durationpb.Duration)(nil), // 6: google.protobuf.Duration
 }
 var file_grnforge_gateway_v1_check_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	2, // 0: grnforge.gateway.v1.CheckRequest.job:type_name -> grnforge.gateway.v1.Job
+	3, // 1: grnforge.gateway.v1.CheckResponse.reading:type_name -> grnforge.gateway.v1.Reading
+	4, // 2: grnforge.gateway.v1.CheckResponse.problem:type_name -> google.rpc.Status
+	5, // 3: grnforge.gateway.v1.CheckResponse.summary:type_name -> grnforge.gateway.v1.Summary
+	6, // 4: grnforge.gateway.v1.CheckResponse.expected_time:type_name -> google.protobuf.Duration
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_gateway_v1_check_proto_init() }
@@ -135,6 +228,9 @@ func file_grnforge_gateway_v1_check_proto_init() {
 	if File_grnforge_gateway_v1_check_proto != nil {
 		return
 	}
+	file_grnforge_gateway_v1_dataset_proto_init()
+	file_grnforge_gateway_v1_job_proto_init()
+	file_grnforge_gateway_v1_summary_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -8,6 +8,7 @@ package gatewayv1
 
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
+	v1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -23,6 +24,67 @@ const (
 	// Verify that runtime/protoimpl is sufficiently up-to-date.
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
+
+// What a table's values are, judged from the values alone.
+type ValueKind int32
+
+const (
+	// Not judged.
+	ValueKind_VALUE_KIND_UNSPECIFIED ValueKind = 0
+	// Raw counts of reads or molecules.
+	ValueKind_VALUE_KIND_COUNTS ValueKind = 1
+	// A few numbered states.
+	ValueKind_VALUE_KIND_DISCRETE ValueKind = 2
+	// Other values, none of them negative.
+	ValueKind_VALUE_KIND_CONTINUOUS ValueKind = 3
+	// Other values, some of them negative, such as log ratios or z-scores.
+	ValueKind_VALUE_KIND_SIGNED ValueKind = 4
+)
+
+// Enum value maps for ValueKind.
+var (
+	ValueKind_name = map[int32]string{
+		0: "VALUE_KIND_UNSPECIFIED",
+		1: "VALUE_KIND_COUNTS",
+		2: "VALUE_KIND_DISCRETE",
+		3: "VALUE_KIND_CONTINUOUS",
+		4: "VALUE_KIND_SIGNED",
+	}
+	ValueKind_value = map[string]int32{
+		"VALUE_KIND_UNSPECIFIED": 0,
+		"VALUE_KIND_COUNTS":      1,
+		"VALUE_KIND_DISCRETE":    2,
+		"VALUE_KIND_CONTINUOUS":  3,
+		"VALUE_KIND_SIGNED":      4,
+	}
+)
+
+func (x ValueKind) Enum() *ValueKind {
+	p := new(ValueKind)
+	*p = x
+	return p
+}
+
+func (x ValueKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ValueKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_gateway_v1_dataset_proto_enumTypes[0].Descriptor()
+}
+
+func (ValueKind) Type() protoreflect.EnumType {
+	return &file_grnforge_gateway_v1_dataset_proto_enumTypes[0]
+}
+
+func (x ValueKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ValueKind.Descriptor instead.
+func (ValueKind) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_gateway_v1_dataset_proto_rawDescGZIP(), []int{0}
+}
 
 // Which way a table lies.
 type GenesIn int32
@@ -61,11 +123,11 @@ func (x GenesIn) String() string {
 }
 
 func (GenesIn) Descriptor() protoreflect.EnumDescriptor {
-	return file_grnforge_gateway_v1_dataset_proto_enumTypes[0].Descriptor()
+	return file_grnforge_gateway_v1_dataset_proto_enumTypes[1].Descriptor()
 }
 
 func (GenesIn) Type() protoreflect.EnumType {
-	return &file_grnforge_gateway_v1_dataset_proto_enumTypes[0]
+	return &file_grnforge_gateway_v1_dataset_proto_enumTypes[1]
 }
 
 func (x GenesIn) Number() protoreflect.EnumNumber {
@@ -74,7 +136,7 @@ func (x GenesIn) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use GenesIn.Descriptor instead.
 func (GenesIn) EnumDescriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_dataset_proto_rawDescGZIP(), []int{0}
+	return file_grnforge_gateway_v1_dataset_proto_rawDescGZIP(), []int{1}
 }
 
 // An uploaded table of gene expression. It never changes.
@@ -89,7 +151,11 @@ type Dataset struct {
 	// The number of samples.
 	Samples int32 `protobuf:"varint,4,opt,name=samples,proto3" json:"samples,omitempty"`
 	// When it was uploaded.
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// The SHA-256, in hexadecimal, of the file's bytes, or of a packed matrix's labels and blocks.
+	Sha256 string `protobuf:"bytes,6,opt,name=sha256,proto3" json:"sha256,omitempty"`
+	// The table as it was read.
+	Reading       *Reading `protobuf:"bytes,7,opt,name=reading,proto3" json:"reading,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -159,24 +225,151 @@ func (x *Dataset) GetCreateTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Dataset) GetSha256() string {
+	if x != nil {
+		return x.Sha256
+	}
+	return ""
+}
+
+func (x *Dataset) GetReading() *Reading {
+	if x != nil {
+		return x.Reading
+	}
+	return nil
+}
+
+// A table as it was read, before anything was dropped, filled in or normalised.
+type Reading struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The number of samples.
+	Samples int32 `protobuf:"varint,1,opt,name=samples,proto3" json:"samples,omitempty"`
+	// The number of genes.
+	Genes int32 `protobuf:"varint,2,opt,name=genes,proto3" json:"genes,omitempty"`
+	// The names of the first five genes.
+	FirstGenes []string `protobuf:"bytes,3,rep,name=first_genes,json=firstGenes,proto3" json:"first_genes,omitempty"`
+	// The sum of the values that are not missing.
+	Total float64 `protobuf:"fixed64,4,opt,name=total,proto3" json:"total,omitempty"`
+	// The number of missing values.
+	Missing int64 `protobuf:"varint,5,opt,name=missing,proto3" json:"missing,omitempty"`
+	// The number of values that are neither zero nor missing.
+	NonZeros int64 `protobuf:"varint,6,opt,name=non_zeros,json=nonZeros,proto3" json:"non_zeros,omitempty"`
+	// The matrix or sheet that was read, where a file can hold several.
+	Matrix string `protobuf:"bytes,7,opt,name=matrix,proto3" json:"matrix,omitempty"`
+	// What the values are.
+	Kind          ValueKind `protobuf:"varint,8,opt,name=kind,proto3,enum=grnforge.gateway.v1.ValueKind" json:"kind,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reading) Reset() {
+	*x = Reading{}
+	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reading) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reading) ProtoMessage() {}
+
+func (x *Reading) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reading.ProtoReflect.Descriptor instead.
+func (*Reading) Descriptor() ([]byte, []int) {
+	return file_grnforge_gateway_v1_dataset_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Reading) GetSamples() int32 {
+	if x != nil {
+		return x.Samples
+	}
+	return 0
+}
+
+func (x *Reading) GetGenes() int32 {
+	if x != nil {
+		return x.Genes
+	}
+	return 0
+}
+
+func (x *Reading) GetFirstGenes() []string {
+	if x != nil {
+		return x.FirstGenes
+	}
+	return nil
+}
+
+func (x *Reading) GetTotal() float64 {
+	if x != nil {
+		return x.Total
+	}
+	return 0
+}
+
+func (x *Reading) GetMissing() int64 {
+	if x != nil {
+		return x.Missing
+	}
+	return 0
+}
+
+func (x *Reading) GetNonZeros() int64 {
+	if x != nil {
+		return x.NonZeros
+	}
+	return 0
+}
+
+func (x *Reading) GetMatrix() string {
+	if x != nil {
+		return x.Matrix
+	}
+	return ""
+}
+
+func (x *Reading) GetKind() ValueKind {
+	if x != nil {
+		return x.Kind
+	}
+	return ValueKind_VALUE_KIND_UNSPECIFIED
+}
+
 // The labels of an expression matrix.
 type Labels struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The name of each row. Names are distinct and not empty.
+	// The name of each row. Of rows with one name, that with the highest mean is kept.
 	Genes []string `protobuf:"bytes,1,rep,name=genes,proto3" json:"genes,omitempty"`
 	// The name of each column, or none.
 	Samples []string `protobuf:"bytes,2,rep,name=samples,proto3" json:"samples,omitempty"`
 	// Each sample's time series, or none when there is at most one.
 	Series []string `protobuf:"bytes,3,rep,name=series,proto3" json:"series,omitempty"`
 	// Each sample's time, with NaN for a steady state, or none.
-	Times         []float64 `protobuf:"fixed64,4,rep,packed,name=times,proto3" json:"times,omitempty"`
+	Times []float64 `protobuf:"fixed64,4,rep,packed,name=times,proto3" json:"times,omitempty"`
+	// A second name for each row, such as its Ensembl identifier, or none. Lists of genes may use either.
+	Ids []string `protobuf:"bytes,5,rep,name=ids,proto3" json:"ids,omitempty"`
+	// Properties of the samples, with a cell for each, for a job's Samples to name.
+	SampleColumns []*v1.Column `protobuf:"bytes,6,rep,name=sample_columns,json=sampleColumns,proto3" json:"sample_columns,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Labels) Reset() {
 	*x = Labels{}
-	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[1]
+	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -188,7 +381,7 @@ func (x *Labels) String() string {
 func (*Labels) ProtoMessage() {}
 
 func (x *Labels) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[1]
+	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -201,7 +394,7 @@ func (x *Labels) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Labels.ProtoReflect.Descriptor instead.
 func (*Labels) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_dataset_proto_rawDescGZIP(), []int{1}
+	return file_grnforge_gateway_v1_dataset_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Labels) GetGenes() []string {
@@ -232,6 +425,20 @@ func (x *Labels) GetTimes() []float64 {
 	return nil
 }
 
+func (x *Labels) GetIds() []string {
+	if x != nil {
+		return x.Ids
+	}
+	return nil
+}
+
+func (x *Labels) GetSampleColumns() []*v1.Column {
+	if x != nil {
+		return x.SampleColumns
+	}
+	return nil
+}
+
 // A small file, sent whole.
 type File struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -245,7 +452,7 @@ type File struct {
 
 func (x *File) Reset() {
 	*x = File{}
-	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[2]
+	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -257,7 +464,7 @@ func (x *File) String() string {
 func (*File) ProtoMessage() {}
 
 func (x *File) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[2]
+	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -270,7 +477,7 @@ func (x *File) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use File.ProtoReflect.Descriptor instead.
 func (*File) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_dataset_proto_rawDescGZIP(), []int{2}
+	return file_grnforge_gateway_v1_dataset_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *File) GetName() string {
@@ -300,7 +507,7 @@ type GeneList struct {
 
 func (x *GeneList) Reset() {
 	*x = GeneList{}
-	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[3]
+	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -312,7 +519,7 @@ func (x *GeneList) String() string {
 func (*GeneList) ProtoMessage() {}
 
 func (x *GeneList) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[3]
+	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -325,7 +532,7 @@ func (x *GeneList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GeneList.ProtoReflect.Descriptor instead.
 func (*GeneList) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_dataset_proto_rawDescGZIP(), []int{3}
+	return file_grnforge_gateway_v1_dataset_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *GeneList) GetNames() []string {
@@ -351,13 +558,19 @@ type FileHeader struct {
 	GenesIn GenesIn `protobuf:"varint,2,opt,name=genes_in,json=genesIn,proto3,enum=grnforge.gateway.v1.GenesIn" json:"genes_in,omitempty"`
 	// Names that are expected among the genes, usually the regulators, as evidence for the orientation.
 	ExpectedGenes *GeneList `protobuf:"bytes,3,opt,name=expected_genes,json=expectedGenes,proto3" json:"expected_genes,omitempty"`
+	// The matrix to read from a file that holds several, such as an h5ad's layer or `raw`. Empty means the main one.
+	Layer string `protobuf:"bytes,4,opt,name=layer,proto3" json:"layer,omitempty"`
+	// The sheet to read from a workbook.
+	Sheet string `protobuf:"bytes,5,opt,name=sheet,proto3" json:"sheet,omitempty"`
+	// Headings that, if the table has them, describe the samples and are no genes.
+	SampleColumns []string `protobuf:"bytes,6,rep,name=sample_columns,json=sampleColumns,proto3" json:"sample_columns,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *FileHeader) Reset() {
 	*x = FileHeader{}
-	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[4]
+	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -369,7 +582,7 @@ func (x *FileHeader) String() string {
 func (*FileHeader) ProtoMessage() {}
 
 func (x *FileHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[4]
+	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -382,7 +595,7 @@ func (x *FileHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileHeader.ProtoReflect.Descriptor instead.
 func (*FileHeader) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_dataset_proto_rawDescGZIP(), []int{4}
+	return file_grnforge_gateway_v1_dataset_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *FileHeader) GetName() string {
@@ -406,7 +619,28 @@ func (x *FileHeader) GetExpectedGenes() *GeneList {
 	return nil
 }
 
-// Announces a packed matrix, whose blocks follow.
+func (x *FileHeader) GetLayer() string {
+	if x != nil {
+		return x.Layer
+	}
+	return ""
+}
+
+func (x *FileHeader) GetSheet() string {
+	if x != nil {
+		return x.Sheet
+	}
+	return ""
+}
+
+func (x *FileHeader) GetSampleColumns() []string {
+	if x != nil {
+		return x.SampleColumns
+	}
+	return nil
+}
+
+// Announces a packed matrix, whose blocks follow. In them, NaN is a missing value.
 type MatrixHeader struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The name that messages use.
@@ -421,7 +655,7 @@ type MatrixHeader struct {
 
 func (x *MatrixHeader) Reset() {
 	*x = MatrixHeader{}
-	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[5]
+	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -433,7 +667,7 @@ func (x *MatrixHeader) String() string {
 func (*MatrixHeader) ProtoMessage() {}
 
 func (x *MatrixHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[5]
+	mi := &file_grnforge_gateway_v1_dataset_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -446,7 +680,7 @@ func (x *MatrixHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MatrixHeader.ProtoReflect.Descriptor instead.
 func (*MatrixHeader) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_dataset_proto_rawDescGZIP(), []int{5}
+	return file_grnforge_gateway_v1_dataset_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *MatrixHeader) GetName() string {
@@ -474,35 +708,58 @@ var File_grnforge_gateway_v1_dataset_proto protoreflect.FileDescriptor
 
 const file_grnforge_gateway_v1_dataset_proto_rawDesc = "" +
 	"\n" +
-	"!grnforge/gateway/v1/dataset.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x19google/api/resource.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x89\x02\n" +
+	"!grnforge/gateway/v1/dataset.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x19google/api/resource.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1cgrnforge/type/v1/table.proto\"\xe5\x02\n" +
 	"\aDataset\x12\x18\n" +
 	"\x04name\x18\x01 \x01(\tB\x04\xe2A\x01\bR\x04name\x12'\n" +
 	"\fdisplay_name\x18\x02 \x01(\tB\x04\xe2A\x01\x03R\vdisplayName\x12\x1a\n" +
 	"\x05genes\x18\x03 \x01(\x05B\x04\xe2A\x01\x03R\x05genes\x12\x1e\n" +
 	"\asamples\x18\x04 \x01(\x05B\x04\xe2A\x01\x03R\asamples\x12A\n" +
 	"\vcreate_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
-	"createTime:<\xeaA9\n" +
-	"\x10grnforge/Dataset\x12\x12datasets/{dataset}*\bdatasets2\adataset\"f\n" +
+	"createTime\x12\x1c\n" +
+	"\x06sha256\x18\x06 \x01(\tB\x04\xe2A\x01\x03R\x06sha256\x12<\n" +
+	"\areading\x18\a \x01(\v2\x1c.grnforge.gateway.v1.ReadingB\x04\xe2A\x01\x03R\areading:<\xeaA9\n" +
+	"\x10grnforge/Dataset\x12\x12datasets/{dataset}*\bdatasets2\adataset\"\xf3\x01\n" +
+	"\aReading\x12\x18\n" +
+	"\asamples\x18\x01 \x01(\x05R\asamples\x12\x14\n" +
+	"\x05genes\x18\x02 \x01(\x05R\x05genes\x12\x1f\n" +
+	"\vfirst_genes\x18\x03 \x03(\tR\n" +
+	"firstGenes\x12\x14\n" +
+	"\x05total\x18\x04 \x01(\x01R\x05total\x12\x18\n" +
+	"\amissing\x18\x05 \x01(\x03R\amissing\x12\x1b\n" +
+	"\tnon_zeros\x18\x06 \x01(\x03R\bnonZeros\x12\x16\n" +
+	"\x06matrix\x18\a \x01(\tR\x06matrix\x122\n" +
+	"\x04kind\x18\b \x01(\x0e2\x1e.grnforge.gateway.v1.ValueKindR\x04kind\"\xb9\x01\n" +
 	"\x06Labels\x12\x14\n" +
 	"\x05genes\x18\x01 \x03(\tR\x05genes\x12\x18\n" +
 	"\asamples\x18\x02 \x03(\tR\asamples\x12\x16\n" +
 	"\x06series\x18\x03 \x03(\tR\x06series\x12\x14\n" +
-	"\x05times\x18\x04 \x03(\x01R\x05times\">\n" +
+	"\x05times\x18\x04 \x03(\x01R\x05times\x12\x10\n" +
+	"\x03ids\x18\x05 \x03(\tR\x03ids\x12?\n" +
+	"\x0esample_columns\x18\x06 \x03(\v2\x18.grnforge.type.v1.ColumnR\rsampleColumns\">\n" +
 	"\x04File\x12\x1c\n" +
 	"\x04name\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80 R\x04name\x12\x18\n" +
 	"\acontent\x18\x02 \x01(\fR\acontent\"O\n" +
 	"\bGeneList\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\tR\x05names\x12-\n" +
-	"\x04file\x18\x02 \x01(\v2\x19.grnforge.gateway.v1.FileR\x04file\"\xb3\x01\n" +
+	"\x04file\x18\x02 \x01(\v2\x19.grnforge.gateway.v1.FileR\x04file\"\xa5\x02\n" +
 	"\n" +
 	"FileHeader\x12\x1c\n" +
 	"\x04name\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80 R\x04name\x12A\n" +
 	"\bgenes_in\x18\x02 \x01(\x0e2\x1c.grnforge.gateway.v1.GenesInB\b\xbaH\x05\x82\x01\x02\x10\x01R\agenesIn\x12D\n" +
-	"\x0eexpected_genes\x18\x03 \x01(\v2\x1d.grnforge.gateway.v1.GeneListR\rexpectedGenes\"\x91\x01\n" +
+	"\x0eexpected_genes\x18\x03 \x01(\v2\x1d.grnforge.gateway.v1.GeneListR\rexpectedGenes\x12\x1e\n" +
+	"\x05layer\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\x80 R\x05layer\x12\x1e\n" +
+	"\x05sheet\x18\x05 \x01(\tB\b\xbaH\x05r\x03\x18\x80 R\x05sheet\x120\n" +
+	"\x0esample_columns\x18\x06 \x03(\tB\t\xbaH\x06\x92\x01\x03\x10\x80\bR\rsampleColumns\"\x91\x01\n" +
 	"\fMatrixHeader\x12\x1c\n" +
 	"\x04name\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80 R\x04name\x12;\n" +
 	"\x06labels\x18\x02 \x01(\v2\x1b.grnforge.gateway.v1.LabelsB\x06\xbaH\x03\xc8\x01\x01R\x06labels\x12&\n" +
-	"\asamples\x18\x03 \x01(\x05B\f\xbaH\t\x1a\a\x18\x80\x80\x80\x01(\x01R\asamples*L\n" +
+	"\asamples\x18\x03 \x01(\x05B\f\xbaH\t\x1a\a\x18\x80\x80\x80\x01(\x01R\asamples*\x89\x01\n" +
+	"\tValueKind\x12\x1a\n" +
+	"\x16VALUE_KIND_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11VALUE_KIND_COUNTS\x10\x01\x12\x17\n" +
+	"\x13VALUE_KIND_DISCRETE\x10\x02\x12\x19\n" +
+	"\x15VALUE_KIND_CONTINUOUS\x10\x03\x12\x15\n" +
+	"\x11VALUE_KIND_SIGNED\x10\x04*L\n" +
 	"\aGenesIn\x12\x18\n" +
 	"\x14GENES_IN_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rGENES_IN_ROWS\x10\x01\x12\x14\n" +
@@ -521,29 +778,35 @@ func file_grnforge_gateway_v1_dataset_proto_rawDescGZIP() []byte {
 	return file_grnforge_gateway_v1_dataset_proto_rawDescData
 }
 
-var file_grnforge_gateway_v1_dataset_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_grnforge_gateway_v1_dataset_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_grnforge_gateway_v1_dataset_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_grnforge_gateway_v1_dataset_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_grnforge_gateway_v1_dataset_proto_goTypes = []any{
-	(GenesIn)(0),                  // 0: grnforge.gateway.v1.GenesIn
-	(*Dataset)(nil),               // 1: grnforge.gateway.v1.Dataset
-	(*Labels)(nil),                // 2: grnforge.gateway.v1.Labels
-	(*File)(nil),                  // 3: grnforge.gateway.v1.File
-	(*GeneList)(nil),              // 4: grnforge.gateway.v1.GeneList
-	(*FileHeader)(nil),            // 5: grnforge.gateway.v1.FileHeader
-	(*MatrixHeader)(nil),          // 6: grnforge.gateway.v1.MatrixHeader
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
+	(ValueKind)(0),                // 0: grnforge.gateway.v1.ValueKind
+	(GenesIn)(0),                  // 1: grnforge.gateway.v1.GenesIn
+	(*Dataset)(nil),               // 2: grnforge.gateway.v1.Dataset
+	(*Reading)(nil),               // 3: grnforge.gateway.v1.Reading
+	(*Labels)(nil),                // 4: grnforge.gateway.v1.Labels
+	(*File)(nil),                  // 5: grnforge.gateway.v1.File
+	(*GeneList)(nil),              // 6: grnforge.gateway.v1.GeneList
+	(*FileHeader)(nil),            // 7: grnforge.gateway.v1.FileHeader
+	(*MatrixHeader)(nil),          // 8: grnforge.gateway.v1.MatrixHeader
+	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
+	(*v1.Column)(nil),             // 10: grnforge.type.v1.Column
 }
 var file_grnforge_gateway_v1_dataset_proto_depIdxs = []int32{
-	7, // 0: grnforge.gateway.v1.Dataset.create_time:type_name -> google.protobuf.Timestamp
-	3, // 1: grnforge.gateway.v1.GeneList.file:type_name -> grnforge.gateway.v1.File
-	0, // 2: grnforge.gateway.v1.FileHeader.genes_in:type_name -> grnforge.gateway.v1.GenesIn
-	4, // 3: grnforge.gateway.v1.FileHeader.expected_genes:type_name -> grnforge.gateway.v1.GeneList
-	2, // 4: grnforge.gateway.v1.MatrixHeader.labels:type_name -> grnforge.gateway.v1.Labels
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	9,  // 0: grnforge.gateway.v1.Dataset.create_time:type_name -> google.protobuf.Timestamp
+	3,  // 1: grnforge.gateway.v1.Dataset.reading:type_name -> grnforge.gateway.v1.Reading
+	0,  // 2: grnforge.gateway.v1.Reading.kind:type_name -> grnforge.gateway.v1.ValueKind
+	10, // 3: grnforge.gateway.v1.Labels.sample_columns:type_name -> grnforge.type.v1.Column
+	5,  // 4: grnforge.gateway.v1.GeneList.file:type_name -> grnforge.gateway.v1.File
+	1,  // 5: grnforge.gateway.v1.FileHeader.genes_in:type_name -> grnforge.gateway.v1.GenesIn
+	6,  // 6: grnforge.gateway.v1.FileHeader.expected_genes:type_name -> grnforge.gateway.v1.GeneList
+	4,  // 7: grnforge.gateway.v1.MatrixHeader.labels:type_name -> grnforge.gateway.v1.Labels
+	8,  // [8:8] is the sub-list for method output_type
+	8,  // [8:8] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_gateway_v1_dataset_proto_init() }
@@ -556,8 +819,8 @@ func file_grnforge_gateway_v1_dataset_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_gateway_v1_dataset_proto_rawDesc), len(file_grnforge_gateway_v1_dataset_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   6,
+			NumEnums:      2,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -7,6 +7,8 @@
 package gatewayv1
 
 import (
+	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
+	v1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -21,7 +23,60 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// What is known of a network beforehand.
+// When to normalise for depth and take logarithms.
+type Preparation_Normalize int32
+
+const (
+	// If the values are raw counts.
+	Preparation_NORMALIZE_UNSPECIFIED Preparation_Normalize = 0
+	// Never.
+	Preparation_NORMALIZE_NONE Preparation_Normalize = 1
+	// Always. No value may be negative.
+	Preparation_NORMALIZE_LOG Preparation_Normalize = 2
+)
+
+// Enum value maps for Preparation_Normalize.
+var (
+	Preparation_Normalize_name = map[int32]string{
+		0: "NORMALIZE_UNSPECIFIED",
+		1: "NORMALIZE_NONE",
+		2: "NORMALIZE_LOG",
+	}
+	Preparation_Normalize_value = map[string]int32{
+		"NORMALIZE_UNSPECIFIED": 0,
+		"NORMALIZE_NONE":        1,
+		"NORMALIZE_LOG":         2,
+	}
+)
+
+func (x Preparation_Normalize) Enum() *Preparation_Normalize {
+	p := new(Preparation_Normalize)
+	*p = x
+	return p
+}
+
+func (x Preparation_Normalize) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Preparation_Normalize) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_gateway_v1_inputs_proto_enumTypes[0].Descriptor()
+}
+
+func (Preparation_Normalize) Type() protoreflect.EnumType {
+	return &file_grnforge_gateway_v1_inputs_proto_enumTypes[0]
+}
+
+func (x Preparation_Normalize) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Preparation_Normalize.Descriptor instead.
+func (Preparation_Normalize) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_gateway_v1_inputs_proto_rawDescGZIP(), []int{4, 0}
+}
+
+// What is known of a network beforehand. Each list may be a file, values, or both together.
 type Prior struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Edges that are known, with or without signs.
@@ -31,7 +86,15 @@ type Prior struct {
 	// Arcs that a Bayesian network must not have.
 	Forbidden *File `protobuf:"bytes,3,opt,name=forbidden,proto3" json:"forbidden,omitempty"`
 	// Genes with their groups, such as operons. A group stays in one fold of a cross-validation.
-	Groups        *File `protobuf:"bytes,4,opt,name=groups,proto3" json:"groups,omitempty"`
+	Groups *File `protobuf:"bytes,4,opt,name=groups,proto3" json:"groups,omitempty"`
+	// Known edges, as values.
+	KnownEdges *EdgeList `protobuf:"bytes,5,opt,name=known_edges,json=knownEdges,proto3" json:"known_edges,omitempty"`
+	// Required arcs, as values.
+	RequiredEdges *EdgeList `protobuf:"bytes,6,opt,name=required_edges,json=requiredEdges,proto3" json:"required_edges,omitempty"`
+	// Forbidden arcs, as values.
+	ForbiddenEdges *EdgeList `protobuf:"bytes,7,opt,name=forbidden_edges,json=forbiddenEdges,proto3" json:"forbidden_edges,omitempty"`
+	// Each gene's group, as values.
+	GeneGroups    map[string]string `protobuf:"bytes,8,rep,name=gene_groups,json=geneGroups,proto3" json:"gene_groups,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -94,16 +157,122 @@ func (x *Prior) GetGroups() *File {
 	return nil
 }
 
+func (x *Prior) GetKnownEdges() *EdgeList {
+	if x != nil {
+		return x.KnownEdges
+	}
+	return nil
+}
+
+func (x *Prior) GetRequiredEdges() *EdgeList {
+	if x != nil {
+		return x.RequiredEdges
+	}
+	return nil
+}
+
+func (x *Prior) GetForbiddenEdges() *EdgeList {
+	if x != nil {
+		return x.ForbiddenEdges
+	}
+	return nil
+}
+
+func (x *Prior) GetGeneGroups() map[string]string {
+	if x != nil {
+		return x.GeneGroups
+	}
+	return nil
+}
+
+// Edges between named genes, by column.
+type EdgeList struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Each edge's regulator.
+	Regulators []string `protobuf:"bytes,1,rep,name=regulators,proto3" json:"regulators,omitempty"`
+	// Each edge's target.
+	Targets []string `protobuf:"bytes,2,rep,name=targets,proto3" json:"targets,omitempty"`
+	// Each edge's sign, or none: positive for activation, negative for repression, 0 when unknown.
+	Signs         []int32 `protobuf:"zigzag32,3,rep,packed,name=signs,proto3" json:"signs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EdgeList) Reset() {
+	*x = EdgeList{}
+	mi := &file_grnforge_gateway_v1_inputs_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EdgeList) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EdgeList) ProtoMessage() {}
+
+func (x *EdgeList) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_gateway_v1_inputs_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EdgeList.ProtoReflect.Descriptor instead.
+func (*EdgeList) Descriptor() ([]byte, []int) {
+	return file_grnforge_gateway_v1_inputs_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *EdgeList) GetRegulators() []string {
+	if x != nil {
+		return x.Regulators
+	}
+	return nil
+}
+
+func (x *EdgeList) GetTargets() []string {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
+func (x *EdgeList) GetSigns() []int32 {
+	if x != nil {
+		return x.Signs
+	}
+	return nil
+}
+
 // What is known of the samples, and which to use.
+//
+// The columns are those of the dataset and of the table given here, which prevails. The table's rows are
+// matched to the samples by a column of their names, or by order if the dataset names none.
+// Columns named `series` and `time` make time series.
 type Samples struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A table with a header and a row for each sample.
+	File *File `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	// The same table, as values.
+	Columns []*v1.Column `protobuf:"bytes,2,rep,name=columns,proto3" json:"columns,omitempty"`
+	// The column that names the gene which was knocked out or down in each sample.
+	Perturbed string `protobuf:"bytes,3,opt,name=perturbed,proto3" json:"perturbed,omitempty"`
+	// The samples to use: those that have, in each column named here, one of the values named for it.
+	Subset []*SampleCondition `protobuf:"bytes,4,rep,name=subset,proto3" json:"subset,omitempty"`
+	// The column of batches, whose effect on each gene's mean is removed.
+	Batch         string `protobuf:"bytes,5,opt,name=batch,proto3" json:"batch,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Samples) Reset() {
 	*x = Samples{}
-	mi := &file_grnforge_gateway_v1_inputs_proto_msgTypes[1]
+	mi := &file_grnforge_gateway_v1_inputs_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -115,7 +284,7 @@ func (x *Samples) String() string {
 func (*Samples) ProtoMessage() {}
 
 func (x *Samples) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_inputs_proto_msgTypes[1]
+	mi := &file_grnforge_gateway_v1_inputs_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -128,19 +297,115 @@ func (x *Samples) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Samples.ProtoReflect.Descriptor instead.
 func (*Samples) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_inputs_proto_rawDescGZIP(), []int{1}
+	return file_grnforge_gateway_v1_inputs_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Samples) GetFile() *File {
+	if x != nil {
+		return x.File
+	}
+	return nil
+}
+
+func (x *Samples) GetColumns() []*v1.Column {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *Samples) GetPerturbed() string {
+	if x != nil {
+		return x.Perturbed
+	}
+	return ""
+}
+
+func (x *Samples) GetSubset() []*SampleCondition {
+	if x != nil {
+		return x.Subset
+	}
+	return nil
+}
+
+func (x *Samples) GetBatch() string {
+	if x != nil {
+		return x.Batch
+	}
+	return ""
+}
+
+// A value of a column of the samples.
+type SampleCondition struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The column's name.
+	Column string `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
+	// The value.
+	Value         string `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SampleCondition) Reset() {
+	*x = SampleCondition{}
+	mi := &file_grnforge_gateway_v1_inputs_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SampleCondition) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SampleCondition) ProtoMessage() {}
+
+func (x *SampleCondition) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_gateway_v1_inputs_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SampleCondition.ProtoReflect.Descriptor instead.
+func (*SampleCondition) Descriptor() ([]byte, []int) {
+	return file_grnforge_gateway_v1_inputs_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *SampleCondition) GetColumn() string {
+	if x != nil {
+		return x.Column
+	}
+	return ""
+}
+
+func (x *SampleCondition) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
 }
 
 // What is done to the values before any method sees them.
+// For the values as given, set normalize to NORMALIZE_NONE and min_cells to 0.
 type Preparation struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// When to normalise.
+	Normalize Preparation_Normalize `protobuf:"varint,1,opt,name=normalize,proto3,enum=grnforge.gateway.v1.Preparation_Normalize" json:"normalize,omitempty"`
+	// Genes that are non-zero in fewer samples are left out. Unset means 1% of the
+	// samples for counts and for continuous values that are mostly zero, and otherwise 0.
+	MinCells      *int32 `protobuf:"varint,2,opt,name=min_cells,json=minCells,proto3,oneof" json:"min_cells,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Preparation) Reset() {
 	*x = Preparation{}
-	mi := &file_grnforge_gateway_v1_inputs_proto_msgTypes[2]
+	mi := &file_grnforge_gateway_v1_inputs_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -152,7 +417,7 @@ func (x *Preparation) String() string {
 func (*Preparation) ProtoMessage() {}
 
 func (x *Preparation) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_inputs_proto_msgTypes[2]
+	mi := &file_grnforge_gateway_v1_inputs_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -165,21 +430,69 @@ func (x *Preparation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Preparation.ProtoReflect.Descriptor instead.
 func (*Preparation) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_inputs_proto_rawDescGZIP(), []int{2}
+	return file_grnforge_gateway_v1_inputs_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Preparation) GetNormalize() Preparation_Normalize {
+	if x != nil {
+		return x.Normalize
+	}
+	return Preparation_NORMALIZE_UNSPECIFIED
+}
+
+func (x *Preparation) GetMinCells() int32 {
+	if x != nil && x.MinCells != nil {
+		return *x.MinCells
+	}
+	return 0
 }
 
 var File_grnforge_gateway_v1_inputs_proto protoreflect.FileDescriptor
 
 const file_grnforge_gateway_v1_inputs_proto_rawDesc = "" +
 	"\n" +
-	" grnforge/gateway/v1/inputs.proto\x12\x13grnforge.gateway.v1\x1a!grnforge/gateway/v1/dataset.proto\"\xdb\x01\n" +
+	" grnforge/gateway/v1/inputs.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a!grnforge/gateway/v1/dataset.proto\x1a\x1cgrnforge/type/v1/table.proto\"\xb5\x04\n" +
 	"\x05Prior\x12/\n" +
 	"\x05known\x18\x01 \x01(\v2\x19.grnforge.gateway.v1.FileR\x05known\x125\n" +
 	"\brequired\x18\x02 \x01(\v2\x19.grnforge.gateway.v1.FileR\brequired\x127\n" +
 	"\tforbidden\x18\x03 \x01(\v2\x19.grnforge.gateway.v1.FileR\tforbidden\x121\n" +
-	"\x06groups\x18\x04 \x01(\v2\x19.grnforge.gateway.v1.FileR\x06groups\"\t\n" +
-	"\aSamples\"\r\n" +
-	"\vPreparationB\xd4\x01\n" +
+	"\x06groups\x18\x04 \x01(\v2\x19.grnforge.gateway.v1.FileR\x06groups\x12>\n" +
+	"\vknown_edges\x18\x05 \x01(\v2\x1d.grnforge.gateway.v1.EdgeListR\n" +
+	"knownEdges\x12D\n" +
+	"\x0erequired_edges\x18\x06 \x01(\v2\x1d.grnforge.gateway.v1.EdgeListR\rrequiredEdges\x12F\n" +
+	"\x0fforbidden_edges\x18\a \x01(\v2\x1d.grnforge.gateway.v1.EdgeListR\x0eforbiddenEdges\x12K\n" +
+	"\vgene_groups\x18\b \x03(\v2*.grnforge.gateway.v1.Prior.GeneGroupsEntryR\n" +
+	"geneGroups\x1a=\n" +
+	"\x0fGeneGroupsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9a\x02\n" +
+	"\bEdgeList\x12\x1e\n" +
+	"\n" +
+	"regulators\x18\x01 \x03(\tR\n" +
+	"regulators\x12\x18\n" +
+	"\atargets\x18\x02 \x03(\tR\atargets\x12\x14\n" +
+	"\x05signs\x18\x03 \x03(\x11R\x05signs:\xbd\x01\xbaH\xb9\x01\x1a\xb6\x01\n" +
+	"\x11edge_list.lengths\x12Btargets, and signs if there are any, must be as many as regulators\x1a]size(this.targets) == size(this.regulators) && size(this.signs) in [0, size(this.regulators)]\"\xff\x01\n" +
+	"\aSamples\x12-\n" +
+	"\x04file\x18\x01 \x01(\v2\x19.grnforge.gateway.v1.FileR\x04file\x122\n" +
+	"\acolumns\x18\x02 \x03(\v2\x18.grnforge.type.v1.ColumnR\acolumns\x12\x1c\n" +
+	"\tperturbed\x18\x03 \x01(\tR\tperturbed\x12G\n" +
+	"\x06subset\x18\x04 \x03(\v2$.grnforge.gateway.v1.SampleConditionB\t\xbaH\x06\x92\x01\x03\x10\x80\bR\x06subset\x12\x14\n" +
+	"\x05batch\x18\x05 \x01(\tR\x05batch:\x14\xbaH\x11\"\x0f\n" +
+	"\x04file\n" +
+	"\acolumns\"H\n" +
+	"\x0fSampleCondition\x12\x1f\n" +
+	"\x06column\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x06column\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\"\xe9\x01\n" +
+	"\vPreparation\x12R\n" +
+	"\tnormalize\x18\x01 \x01(\x0e2*.grnforge.gateway.v1.Preparation.NormalizeB\b\xbaH\x05\x82\x01\x02\x10\x01R\tnormalize\x12)\n" +
+	"\tmin_cells\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00H\x00R\bminCells\x88\x01\x01\"M\n" +
+	"\tNormalize\x12\x19\n" +
+	"\x15NORMALIZE_UNSPECIFIED\x10\x00\x12\x12\n" +
+	"\x0eNORMALIZE_NONE\x10\x01\x12\x11\n" +
+	"\rNORMALIZE_LOG\x10\x02B\f\n" +
+	"\n" +
+	"_min_cellsB\xd4\x01\n" +
 	"\x17com.grnforge.gateway.v1B\vInputsProtoP\x01Z>github.com/grnforge/grnforge/gen/grnforge/gateway/v1;gatewayv1\xa2\x02\x03GGX\xaa\x02\x13Grnforge.Gateway.V1\xca\x02\x13Grnforge\\Gateway\\V1\xe2\x02\x1fGrnforge\\Gateway\\V1\\GPBMetadata\xea\x02\x15Grnforge::Gateway::V1b\x06proto3"
 
 var (
@@ -194,23 +507,37 @@ func file_grnforge_gateway_v1_inputs_proto_rawDescGZIP() []byte {
 	return file_grnforge_gateway_v1_inputs_proto_rawDescData
 }
 
-var file_grnforge_gateway_v1_inputs_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_grnforge_gateway_v1_inputs_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_grnforge_gateway_v1_inputs_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_grnforge_gateway_v1_inputs_proto_goTypes = []any{
-	(*Prior)(nil),       // 0: grnforge.gateway.v1.Prior
-	(*Samples)(nil),     // 1: grnforge.gateway.v1.Samples
-	(*Preparation)(nil), // 2: grnforge.gateway.v1.Preparation
-	(*File)(nil),        // 3: grnforge.gateway.v1.File
+	(Preparation_Normalize)(0), // 0: grnforge.gateway.v1.Preparation.Normalize
+	(*Prior)(nil),              // 1: grnforge.gateway.v1.Prior
+	(*EdgeList)(nil),           // 2: grnforge.gateway.v1.EdgeList
+	(*Samples)(nil),            // 3: grnforge.gateway.v1.Samples
+	(*SampleCondition)(nil),    // 4: grnforge.gateway.v1.SampleCondition
+	(*Preparation)(nil),        // 5: grnforge.gateway.v1.Preparation
+	nil,                        // 6: grnforge.gateway.v1.Prior.GeneGroupsEntry
+	(*File)(nil),               // 7: grnforge.gateway.v1.File
+	(*v1.Column)(nil),          // 8: grnforge.type.v1.Column
 }
 var file_grnforge_gateway_v1_inputs_proto_depIdxs = []int32{
-	3, // 0: grnforge.gateway.v1.Prior.known:type_name -> grnforge.gateway.v1.File
-	3, // 1: grnforge.gateway.v1.Prior.required:type_name -> grnforge.gateway.v1.File
-	3, // 2: grnforge.gateway.v1.Prior.forbidden:type_name -> grnforge.gateway.v1.File
-	3, // 3: grnforge.gateway.v1.Prior.groups:type_name -> grnforge.gateway.v1.File
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	7,  // 0: grnforge.gateway.v1.Prior.known:type_name -> grnforge.gateway.v1.File
+	7,  // 1: grnforge.gateway.v1.Prior.required:type_name -> grnforge.gateway.v1.File
+	7,  // 2: grnforge.gateway.v1.Prior.forbidden:type_name -> grnforge.gateway.v1.File
+	7,  // 3: grnforge.gateway.v1.Prior.groups:type_name -> grnforge.gateway.v1.File
+	2,  // 4: grnforge.gateway.v1.Prior.known_edges:type_name -> grnforge.gateway.v1.EdgeList
+	2,  // 5: grnforge.gateway.v1.Prior.required_edges:type_name -> grnforge.gateway.v1.EdgeList
+	2,  // 6: grnforge.gateway.v1.Prior.forbidden_edges:type_name -> grnforge.gateway.v1.EdgeList
+	6,  // 7: grnforge.gateway.v1.Prior.gene_groups:type_name -> grnforge.gateway.v1.Prior.GeneGroupsEntry
+	7,  // 8: grnforge.gateway.v1.Samples.file:type_name -> grnforge.gateway.v1.File
+	8,  // 9: grnforge.gateway.v1.Samples.columns:type_name -> grnforge.type.v1.Column
+	4,  // 10: grnforge.gateway.v1.Samples.subset:type_name -> grnforge.gateway.v1.SampleCondition
+	0,  // 11: grnforge.gateway.v1.Preparation.normalize:type_name -> grnforge.gateway.v1.Preparation.Normalize
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_gateway_v1_inputs_proto_init() }
@@ -219,18 +546,20 @@ func file_grnforge_gateway_v1_inputs_proto_init() {
 		return
 	}
 	file_grnforge_gateway_v1_dataset_proto_init()
+	file_grnforge_gateway_v1_inputs_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_gateway_v1_inputs_proto_rawDesc), len(file_grnforge_gateway_v1_inputs_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   3,
+			NumEnums:      1,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_grnforge_gateway_v1_inputs_proto_goTypes,
 		DependencyIndexes: file_grnforge_gateway_v1_inputs_proto_depIdxs,
+		EnumInfos:         file_grnforge_gateway_v1_inputs_proto_enumTypes,
 		MessageInfos:      file_grnforge_gateway_v1_inputs_proto_msgTypes,
 	}.Build()
 	File_grnforge_gateway_v1_inputs_proto = out.File

@@ -7,6 +7,7 @@
 package gatewayv1
 
 import (
+	v11 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
 	v1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -30,7 +31,15 @@ type StoredDataset struct {
 	// Its values.
 	Expression *v1.Matrix `protobuf:"bytes,2,opt,name=expression,proto3" json:"expression,omitempty"`
 	// The rankings that it holds in place of expression, if it was made by UploadRankings.
-	Rankings      *StoredRankings `protobuf:"bytes,3,opt,name=rankings,proto3" json:"rankings,omitempty"`
+	Rankings *StoredRankings `protobuf:"bytes,3,opt,name=rankings,proto3" json:"rankings,omitempty"`
+	// What was dropped or changed when it was read.
+	Account *Account `protobuf:"bytes,4,opt,name=account,proto3" json:"account,omitempty"`
+	// The rising columns in which most values were missing.
+	BlankSamples []uint32 `protobuf:"varint,5,rep,packed,name=blank_samples,json=blankSamples,proto3" json:"blank_samples,omitempty"`
+	// The rising columns in which all values are zero.
+	ZeroSamples []uint32 `protobuf:"varint,6,rep,packed,name=zero_samples,json=zeroSamples,proto3" json:"zero_samples,omitempty"`
+	// The other matrices of its file.
+	OtherMatrices []*OtherMatrix `protobuf:"bytes,7,rep,name=other_matrices,json=otherMatrices,proto3" json:"other_matrices,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -86,12 +95,150 @@ func (x *StoredDataset) GetRankings() *StoredRankings {
 	return nil
 }
 
+func (x *StoredDataset) GetAccount() *Account {
+	if x != nil {
+		return x.Account
+	}
+	return nil
+}
+
+func (x *StoredDataset) GetBlankSamples() []uint32 {
+	if x != nil {
+		return x.BlankSamples
+	}
+	return nil
+}
+
+func (x *StoredDataset) GetZeroSamples() []uint32 {
+	if x != nil {
+		return x.ZeroSamples
+	}
+	return nil
+}
+
+func (x *StoredDataset) GetOtherMatrices() []*OtherMatrix {
+	if x != nil {
+		return x.OtherMatrices
+	}
+	return nil
+}
+
+// A matrix of a file that was not the one read. No RPC sends it.
+type OtherMatrix struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name that picks it as a layer.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Its genes that the dataset lacks.
+	FurtherGenes  []string `protobuf:"bytes,2,rep,name=further_genes,json=furtherGenes,proto3" json:"further_genes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OtherMatrix) Reset() {
+	*x = OtherMatrix{}
+	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OtherMatrix) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OtherMatrix) ProtoMessage() {}
+
+func (x *OtherMatrix) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OtherMatrix.ProtoReflect.Descriptor instead.
+func (*OtherMatrix) Descriptor() ([]byte, []int) {
+	return file_grnforge_gateway_v1_stored_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *OtherMatrix) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *OtherMatrix) GetFurtherGenes() []string {
+	if x != nil {
+		return x.FurtherGenes
+	}
+	return nil
+}
+
+// A part of a summary that is known before a job starts. No RPC sends it.
+type Account struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What was left out.
+	Omissions []*Omission `protobuf:"bytes,1,rep,name=omissions,proto3" json:"omissions,omitempty"`
+	// What was changed or assumed, as sentences.
+	Notes         []string `protobuf:"bytes,2,rep,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Account) Reset() {
+	*x = Account{}
+	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Account) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Account) ProtoMessage() {}
+
+func (x *Account) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Account.ProtoReflect.Descriptor instead.
+func (*Account) Descriptor() ([]byte, []int) {
+	return file_grnforge_gateway_v1_stored_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Account) GetOmissions() []*Omission {
+	if x != nil {
+		return x.Omissions
+	}
+	return nil
+}
+
+func (x *Account) GetNotes() []string {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
 // All that a job is planned from. No RPC sends it.
 type StoredJob struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The job as it was created, without its lists of genes.
 	Job *Job `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
-	// Its dataset.
+	// Its dataset, less the sample columns and what else only served to resolve the job.
 	Dataset *StoredDataset `protobuf:"bytes,2,opt,name=dataset,proto3" json:"dataset,omitempty"`
 	// The genes that may be regulators.
 	Regulators *GeneMatch `protobuf:"bytes,3,opt,name=regulators,proto3" json:"regulators,omitempty"`
@@ -106,14 +253,20 @@ type StoredJob struct {
 	// The arcs that it must not have.
 	Forbidden *EdgeMatch `protobuf:"bytes,8,opt,name=forbidden,proto3" json:"forbidden,omitempty"`
 	// Each gene's group, from 1, or 0 for none. Empty when no groups were given.
-	Groups        []int32 `protobuf:"varint,9,rep,packed,name=groups,proto3" json:"groups,omitempty"`
+	Groups []int32 `protobuf:"varint,9,rep,packed,name=groups,proto3" json:"groups,omitempty"`
+	// Which samples are used, and what is done to their values.
+	Recipe *v11.Recipe `protobuf:"bytes,10,opt,name=recipe,proto3" json:"recipe,omitempty"`
+	// What was dropped or changed in reading the dataset and matching the lists to it.
+	Account *Account `protobuf:"bytes,11,opt,name=account,proto3" json:"account,omitempty"`
+	// The number of values in the dataset that are not zero.
+	NonZeros      int64 `protobuf:"varint,12,opt,name=non_zeros,json=nonZeros,proto3" json:"non_zeros,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StoredJob) Reset() {
 	*x = StoredJob{}
-	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[1]
+	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -125,7 +278,7 @@ func (x *StoredJob) String() string {
 func (*StoredJob) ProtoMessage() {}
 
 func (x *StoredJob) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[1]
+	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -138,7 +291,7 @@ func (x *StoredJob) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StoredJob.ProtoReflect.Descriptor instead.
 func (*StoredJob) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_stored_proto_rawDescGZIP(), []int{1}
+	return file_grnforge_gateway_v1_stored_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *StoredJob) GetJob() *Job {
@@ -204,6 +357,27 @@ func (x *StoredJob) GetGroups() []int32 {
 	return nil
 }
 
+func (x *StoredJob) GetRecipe() *v11.Recipe {
+	if x != nil {
+		return x.Recipe
+	}
+	return nil
+}
+
+func (x *StoredJob) GetAccount() *Account {
+	if x != nil {
+		return x.Account
+	}
+	return nil
+}
+
+func (x *StoredJob) GetNonZeros() int64 {
+	if x != nil {
+		return x.NonZeros
+	}
+	return 0
+}
+
 // A list of edges, matched against a dataset's genes. No RPC sends it.
 type EdgeMatch struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -217,7 +391,7 @@ type EdgeMatch struct {
 
 func (x *EdgeMatch) Reset() {
 	*x = EdgeMatch{}
-	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[2]
+	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -229,7 +403,7 @@ func (x *EdgeMatch) String() string {
 func (*EdgeMatch) ProtoMessage() {}
 
 func (x *EdgeMatch) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[2]
+	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -242,7 +416,7 @@ func (x *EdgeMatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EdgeMatch.ProtoReflect.Descriptor instead.
 func (*EdgeMatch) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_stored_proto_rawDescGZIP(), []int{2}
+	return file_grnforge_gateway_v1_stored_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *EdgeMatch) GetEdges() *v1.Edges {
@@ -272,7 +446,7 @@ type GeneMatch struct {
 
 func (x *GeneMatch) Reset() {
 	*x = GeneMatch{}
-	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[3]
+	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -284,7 +458,7 @@ func (x *GeneMatch) String() string {
 func (*GeneMatch) ProtoMessage() {}
 
 func (x *GeneMatch) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[3]
+	mi := &file_grnforge_gateway_v1_stored_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -297,7 +471,7 @@ func (x *GeneMatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GeneMatch.ProtoReflect.Descriptor instead.
 func (*GeneMatch) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_stored_proto_rawDescGZIP(), []int{3}
+	return file_grnforge_gateway_v1_stored_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *GeneMatch) GetRows() []uint32 {
@@ -318,13 +492,23 @@ var File_grnforge_gateway_v1_stored_proto protoreflect.FileDescriptor
 
 const file_grnforge_gateway_v1_stored_proto_rawDesc = "" +
 	"\n" +
-	" grnforge/gateway/v1/stored.proto\x12\x13grnforge.gateway.v1\x1a!grnforge/gateway/v1/dataset.proto\x1a\x1dgrnforge/gateway/v1/job.proto\x1a!grnforge/gateway/v1/ranking.proto\x1a\x1cgrnforge/type/v1/edges.proto\x1a\x1dgrnforge/type/v1/matrix.proto\"\xbf\x01\n" +
+	" grnforge/gateway/v1/stored.proto\x12\x13grnforge.gateway.v1\x1a!grnforge/gateway/v1/dataset.proto\x1a\x1dgrnforge/gateway/v1/job.proto\x1a!grnforge/gateway/v1/ranking.proto\x1a!grnforge/gateway/v1/summary.proto\x1a!grnforge/scoring/v1/prepare.proto\x1a\x1cgrnforge/type/v1/edges.proto\x1a\x1dgrnforge/type/v1/matrix.proto\"\x88\x03\n" +
 	"\rStoredDataset\x123\n" +
 	"\x06labels\x18\x01 \x01(\v2\x1b.grnforge.gateway.v1.LabelsR\x06labels\x128\n" +
 	"\n" +
 	"expression\x18\x02 \x01(\v2\x18.grnforge.type.v1.MatrixR\n" +
 	"expression\x12?\n" +
-	"\brankings\x18\x03 \x01(\v2#.grnforge.gateway.v1.StoredRankingsR\brankings\"\xe9\x03\n" +
+	"\brankings\x18\x03 \x01(\v2#.grnforge.gateway.v1.StoredRankingsR\brankings\x126\n" +
+	"\aaccount\x18\x04 \x01(\v2\x1c.grnforge.gateway.v1.AccountR\aaccount\x12#\n" +
+	"\rblank_samples\x18\x05 \x03(\rR\fblankSamples\x12!\n" +
+	"\fzero_samples\x18\x06 \x03(\rR\vzeroSamples\x12G\n" +
+	"\x0eother_matrices\x18\a \x03(\v2 .grnforge.gateway.v1.OtherMatrixR\rotherMatrices\"F\n" +
+	"\vOtherMatrix\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
+	"\rfurther_genes\x18\x02 \x03(\tR\ffurtherGenes\"\\\n" +
+	"\aAccount\x12;\n" +
+	"\tomissions\x18\x01 \x03(\v2\x1d.grnforge.gateway.v1.OmissionR\tomissions\x12\x14\n" +
+	"\x05notes\x18\x02 \x03(\tR\x05notes\"\xf3\x04\n" +
 	"\tStoredJob\x12*\n" +
 	"\x03job\x18\x01 \x01(\v2\x18.grnforge.gateway.v1.JobR\x03job\x12<\n" +
 	"\adataset\x18\x02 \x01(\v2\".grnforge.gateway.v1.StoredDatasetR\adataset\x12>\n" +
@@ -336,7 +520,11 @@ const file_grnforge_gateway_v1_stored_proto_rawDesc = "" +
 	"\x05known\x18\x06 \x01(\v2\x1e.grnforge.gateway.v1.EdgeMatchR\x05known\x12:\n" +
 	"\brequired\x18\a \x01(\v2\x1e.grnforge.gateway.v1.EdgeMatchR\brequired\x12<\n" +
 	"\tforbidden\x18\b \x01(\v2\x1e.grnforge.gateway.v1.EdgeMatchR\tforbidden\x12\x16\n" +
-	"\x06groups\x18\t \x03(\x05R\x06groups\"R\n" +
+	"\x06groups\x18\t \x03(\x05R\x06groups\x123\n" +
+	"\x06recipe\x18\n" +
+	" \x01(\v2\x1b.grnforge.scoring.v1.RecipeR\x06recipe\x126\n" +
+	"\aaccount\x18\v \x01(\v2\x1c.grnforge.gateway.v1.AccountR\aaccount\x12\x1b\n" +
+	"\tnon_zeros\x18\f \x01(\x03R\bnonZeros\"R\n" +
 	"\tEdgeMatch\x12-\n" +
 	"\x05edges\x18\x01 \x01(\v2\x17.grnforge.type.v1.EdgesR\x05edges\x12\x16\n" +
 	"\x06absent\x18\x02 \x03(\tR\x06absent\"7\n" +
@@ -357,37 +545,46 @@ func file_grnforge_gateway_v1_stored_proto_rawDescGZIP() []byte {
 	return file_grnforge_gateway_v1_stored_proto_rawDescData
 }
 
-var file_grnforge_gateway_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_grnforge_gateway_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_grnforge_gateway_v1_stored_proto_goTypes = []any{
 	(*StoredDataset)(nil),  // 0: grnforge.gateway.v1.StoredDataset
-	(*StoredJob)(nil),      // 1: grnforge.gateway.v1.StoredJob
-	(*EdgeMatch)(nil),      // 2: grnforge.gateway.v1.EdgeMatch
-	(*GeneMatch)(nil),      // 3: grnforge.gateway.v1.GeneMatch
-	(*Labels)(nil),         // 4: grnforge.gateway.v1.Labels
-	(*v1.Matrix)(nil),      // 5: grnforge.type.v1.Matrix
-	(*StoredRankings)(nil), // 6: grnforge.gateway.v1.StoredRankings
-	(*Job)(nil),            // 7: grnforge.gateway.v1.Job
-	(*v1.Design)(nil),      // 8: grnforge.type.v1.Design
-	(*v1.Edges)(nil),       // 9: grnforge.type.v1.Edges
+	(*OtherMatrix)(nil),    // 1: grnforge.gateway.v1.OtherMatrix
+	(*Account)(nil),        // 2: grnforge.gateway.v1.Account
+	(*StoredJob)(nil),      // 3: grnforge.gateway.v1.StoredJob
+	(*EdgeMatch)(nil),      // 4: grnforge.gateway.v1.EdgeMatch
+	(*GeneMatch)(nil),      // 5: grnforge.gateway.v1.GeneMatch
+	(*Labels)(nil),         // 6: grnforge.gateway.v1.Labels
+	(*v1.Matrix)(nil),      // 7: grnforge.type.v1.Matrix
+	(*StoredRankings)(nil), // 8: grnforge.gateway.v1.StoredRankings
+	(*Omission)(nil),       // 9: grnforge.gateway.v1.Omission
+	(*Job)(nil),            // 10: grnforge.gateway.v1.Job
+	(*v1.Design)(nil),      // 11: grnforge.type.v1.Design
+	(*v11.Recipe)(nil),     // 12: grnforge.scoring.v1.Recipe
+	(*v1.Edges)(nil),       // 13: grnforge.type.v1.Edges
 }
 var file_grnforge_gateway_v1_stored_proto_depIdxs = []int32{
-	4,  // 0: grnforge.gateway.v1.StoredDataset.labels:type_name -> grnforge.gateway.v1.Labels
-	5,  // 1: grnforge.gateway.v1.StoredDataset.expression:type_name -> grnforge.type.v1.Matrix
-	6,  // 2: grnforge.gateway.v1.StoredDataset.rankings:type_name -> grnforge.gateway.v1.StoredRankings
-	7,  // 3: grnforge.gateway.v1.StoredJob.job:type_name -> grnforge.gateway.v1.Job
-	0,  // 4: grnforge.gateway.v1.StoredJob.dataset:type_name -> grnforge.gateway.v1.StoredDataset
-	3,  // 5: grnforge.gateway.v1.StoredJob.regulators:type_name -> grnforge.gateway.v1.GeneMatch
-	3,  // 6: grnforge.gateway.v1.StoredJob.targets:type_name -> grnforge.gateway.v1.GeneMatch
-	8,  // 7: grnforge.gateway.v1.StoredJob.design:type_name -> grnforge.type.v1.Design
-	2,  // 8: grnforge.gateway.v1.StoredJob.known:type_name -> grnforge.gateway.v1.EdgeMatch
-	2,  // 9: grnforge.gateway.v1.StoredJob.required:type_name -> grnforge.gateway.v1.EdgeMatch
-	2,  // 10: grnforge.gateway.v1.StoredJob.forbidden:type_name -> grnforge.gateway.v1.EdgeMatch
-	9,  // 11: grnforge.gateway.v1.EdgeMatch.edges:type_name -> grnforge.type.v1.Edges
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	6,  // 0: grnforge.gateway.v1.StoredDataset.labels:type_name -> grnforge.gateway.v1.Labels
+	7,  // 1: grnforge.gateway.v1.StoredDataset.expression:type_name -> grnforge.type.v1.Matrix
+	8,  // 2: grnforge.gateway.v1.StoredDataset.rankings:type_name -> grnforge.gateway.v1.StoredRankings
+	2,  // 3: grnforge.gateway.v1.StoredDataset.account:type_name -> grnforge.gateway.v1.Account
+	1,  // 4: grnforge.gateway.v1.StoredDataset.other_matrices:type_name -> grnforge.gateway.v1.OtherMatrix
+	9,  // 5: grnforge.gateway.v1.Account.omissions:type_name -> grnforge.gateway.v1.Omission
+	10, // 6: grnforge.gateway.v1.StoredJob.job:type_name -> grnforge.gateway.v1.Job
+	0,  // 7: grnforge.gateway.v1.StoredJob.dataset:type_name -> grnforge.gateway.v1.StoredDataset
+	5,  // 8: grnforge.gateway.v1.StoredJob.regulators:type_name -> grnforge.gateway.v1.GeneMatch
+	5,  // 9: grnforge.gateway.v1.StoredJob.targets:type_name -> grnforge.gateway.v1.GeneMatch
+	11, // 10: grnforge.gateway.v1.StoredJob.design:type_name -> grnforge.type.v1.Design
+	4,  // 11: grnforge.gateway.v1.StoredJob.known:type_name -> grnforge.gateway.v1.EdgeMatch
+	4,  // 12: grnforge.gateway.v1.StoredJob.required:type_name -> grnforge.gateway.v1.EdgeMatch
+	4,  // 13: grnforge.gateway.v1.StoredJob.forbidden:type_name -> grnforge.gateway.v1.EdgeMatch
+	12, // 14: grnforge.gateway.v1.StoredJob.recipe:type_name -> grnforge.scoring.v1.Recipe
+	2,  // 15: grnforge.gateway.v1.StoredJob.account:type_name -> grnforge.gateway.v1.Account
+	13, // 16: grnforge.gateway.v1.EdgeMatch.edges:type_name -> grnforge.type.v1.Edges
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_gateway_v1_stored_proto_init() }
@@ -398,13 +595,14 @@ func file_grnforge_gateway_v1_stored_proto_init() {
 	file_grnforge_gateway_v1_dataset_proto_init()
 	file_grnforge_gateway_v1_job_proto_init()
 	file_grnforge_gateway_v1_ranking_proto_init()
+	file_grnforge_gateway_v1_summary_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_gateway_v1_stored_proto_rawDesc), len(file_grnforge_gateway_v1_stored_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -23,6 +23,59 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// How values are normalised.
+type Recipe_Normalization int32
+
+const (
+	// They are not.
+	Recipe_NORMALIZATION_UNSPECIFIED Recipe_Normalization = 0
+	// Each becomes log(1 + value / depth), where the median sample's depth is 1. None may be negative.
+	Recipe_NORMALIZATION_LOG Recipe_Normalization = 1
+	// The same, and the trend with depth that the logarithm gives to small counts is divided out.
+	Recipe_NORMALIZATION_COUNTS Recipe_Normalization = 2
+)
+
+// Enum value maps for Recipe_Normalization.
+var (
+	Recipe_Normalization_name = map[int32]string{
+		0: "NORMALIZATION_UNSPECIFIED",
+		1: "NORMALIZATION_LOG",
+		2: "NORMALIZATION_COUNTS",
+	}
+	Recipe_Normalization_value = map[string]int32{
+		"NORMALIZATION_UNSPECIFIED": 0,
+		"NORMALIZATION_LOG":         1,
+		"NORMALIZATION_COUNTS":      2,
+	}
+)
+
+func (x Recipe_Normalization) Enum() *Recipe_Normalization {
+	p := new(Recipe_Normalization)
+	*p = x
+	return p
+}
+
+func (x Recipe_Normalization) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Recipe_Normalization) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_scoring_v1_prepare_proto_enumTypes[0].Descriptor()
+}
+
+func (Recipe_Normalization) Type() protoreflect.EnumType {
+	return &file_grnforge_scoring_v1_prepare_proto_enumTypes[0]
+}
+
+func (x Recipe_Normalization) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Recipe_Normalization.Descriptor instead.
+func (Recipe_Normalization) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_scoring_v1_prepare_proto_rawDescGZIP(), []int{1, 0}
+}
+
 // The request for Prepare.
 type PrepareRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -31,7 +84,9 @@ type PrepareRequest struct {
 	// The rows that may be regulators. Empty means all.
 	Regulators []uint32 `protobuf:"varint,2,rep,packed,name=regulators,proto3" json:"regulators,omitempty"`
 	// The rows that may be targets. Empty means all.
-	Targets       []uint32 `protobuf:"varint,3,rep,packed,name=targets,proto3" json:"targets,omitempty"`
+	Targets []uint32 `protobuf:"varint,3,rep,packed,name=targets,proto3" json:"targets,omitempty"`
+	// What to do to the samples and values. Unset means nothing.
+	Recipe        *Recipe `protobuf:"bytes,4,opt,name=recipe,proto3" json:"recipe,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -87,6 +142,86 @@ func (x *PrepareRequest) GetTargets() []uint32 {
 	return nil
 }
 
+func (x *PrepareRequest) GetRecipe() *Recipe {
+	if x != nil {
+		return x.Recipe
+	}
+	return nil
+}
+
+// The steps of preparation, in the order in which they are taken.
+type Recipe struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The columns to use, in this order. They may repeat. Empty means all.
+	Samples []uint32 `protobuf:"varint,1,rep,packed,name=samples,proto3" json:"samples,omitempty"`
+	// Genes that are non-zero in fewer of those samples are left out.
+	MinCells int32 `protobuf:"varint,2,opt,name=min_cells,json=minCells,proto3" json:"min_cells,omitempty"`
+	// How values are normalised.
+	Normalization Recipe_Normalization `protobuf:"varint,3,opt,name=normalization,proto3,enum=grnforge.scoring.v1.Recipe_Normalization" json:"normalization,omitempty"`
+	// The batch of each sample that is used, counted from 0, or none. Each gene gets the same mean in all batches.
+	Batches       []uint32 `protobuf:"varint,4,rep,packed,name=batches,proto3" json:"batches,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Recipe) Reset() {
+	*x = Recipe{}
+	mi := &file_grnforge_scoring_v1_prepare_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Recipe) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Recipe) ProtoMessage() {}
+
+func (x *Recipe) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_scoring_v1_prepare_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Recipe.ProtoReflect.Descriptor instead.
+func (*Recipe) Descriptor() ([]byte, []int) {
+	return file_grnforge_scoring_v1_prepare_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Recipe) GetSamples() []uint32 {
+	if x != nil {
+		return x.Samples
+	}
+	return nil
+}
+
+func (x *Recipe) GetMinCells() int32 {
+	if x != nil {
+		return x.MinCells
+	}
+	return 0
+}
+
+func (x *Recipe) GetNormalization() Recipe_Normalization {
+	if x != nil {
+		return x.Normalization
+	}
+	return Recipe_NORMALIZATION_UNSPECIFIED
+}
+
+func (x *Recipe) GetBatches() []uint32 {
+	if x != nil {
+		return x.Batches
+	}
+	return nil
+}
+
 // One message of Prepare's stream: the selection first, then the blocks in order.
 type PrepareResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -104,7 +239,7 @@ type PrepareResponse struct {
 
 func (x *PrepareResponse) Reset() {
 	*x = PrepareResponse{}
-	mi := &file_grnforge_scoring_v1_prepare_proto_msgTypes[1]
+	mi := &file_grnforge_scoring_v1_prepare_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -116,7 +251,7 @@ func (x *PrepareResponse) String() string {
 func (*PrepareResponse) ProtoMessage() {}
 
 func (x *PrepareResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_prepare_proto_msgTypes[1]
+	mi := &file_grnforge_scoring_v1_prepare_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -129,7 +264,7 @@ func (x *PrepareResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PrepareResponse.ProtoReflect.Descriptor instead.
 func (*PrepareResponse) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_prepare_proto_rawDescGZIP(), []int{1}
+	return file_grnforge_scoring_v1_prepare_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *PrepareResponse) GetContent() isPrepareResponse_Content {
@@ -198,15 +333,17 @@ type Selection struct {
 	Regulators []uint32 `protobuf:"varint,1,rep,packed,name=regulators,proto3" json:"regulators,omitempty"`
 	// The gene in each row of the targets' matrix.
 	Targets []uint32 `protobuf:"varint,2,rep,packed,name=targets,proto3" json:"targets,omitempty"`
-	// The genes that were left out because they have one value in all samples.
-	Constant      []uint32 `protobuf:"varint,3,rep,packed,name=constant,proto3" json:"constant,omitempty"`
+	// The genes that were left out because they have one value in all samples, or within each batch.
+	Constant []uint32 `protobuf:"varint,3,rep,packed,name=constant,proto3" json:"constant,omitempty"`
+	// The genes that were left out because they are non-zero in too few samples.
+	Rare          []uint32 `protobuf:"varint,4,rep,packed,name=rare,proto3" json:"rare,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Selection) Reset() {
 	*x = Selection{}
-	mi := &file_grnforge_scoring_v1_prepare_proto_msgTypes[2]
+	mi := &file_grnforge_scoring_v1_prepare_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -218,7 +355,7 @@ func (x *Selection) String() string {
 func (*Selection) ProtoMessage() {}
 
 func (x *Selection) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_prepare_proto_msgTypes[2]
+	mi := &file_grnforge_scoring_v1_prepare_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -231,7 +368,7 @@ func (x *Selection) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Selection.ProtoReflect.Descriptor instead.
 func (*Selection) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_prepare_proto_rawDescGZIP(), []int{2}
+	return file_grnforge_scoring_v1_prepare_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Selection) GetRegulators() []uint32 {
@@ -255,11 +392,18 @@ func (x *Selection) GetConstant() []uint32 {
 	return nil
 }
 
+func (x *Selection) GetRare() []uint32 {
+	if x != nil {
+		return x.Rare
+	}
+	return nil
+}
+
 var File_grnforge_scoring_v1_prepare_proto protoreflect.FileDescriptor
 
 const file_grnforge_scoring_v1_prepare_proto_rawDesc = "" +
 	"\n" +
-	"!grnforge/scoring/v1/prepare.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1dgrnforge/type/v1/matrix.proto\"\x8c\x01\n" +
+	"!grnforge/scoring/v1/prepare.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1dgrnforge/type/v1/matrix.proto\"\xc1\x01\n" +
 	"\x0ePrepareRequest\x12@\n" +
 	"\n" +
 	"expression\x18\x01 \x01(\v2\x18.grnforge.type.v1.MatrixB\x06\xbaH\x03\xc8\x01\x01R\n" +
@@ -267,20 +411,31 @@ const file_grnforge_scoring_v1_prepare_proto_rawDesc = "" +
 	"\n" +
 	"regulators\x18\x02 \x03(\rR\n" +
 	"regulators\x12\x18\n" +
-	"\atargets\x18\x03 \x03(\rR\atargets\"\xcc\x01\n" +
+	"\atargets\x18\x03 \x03(\rR\atargets\x123\n" +
+	"\x06recipe\x18\x04 \x01(\v2\x1b.grnforge.scoring.v1.RecipeR\x06recipe\"\xab\x02\n" +
+	"\x06Recipe\x12%\n" +
+	"\asamples\x18\x01 \x03(\rB\v\xbaH\b\x92\x01\x05\x10\x80\x80\x80\x01R\asamples\x12$\n" +
+	"\tmin_cells\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bminCells\x12Y\n" +
+	"\rnormalization\x18\x03 \x01(\x0e2).grnforge.scoring.v1.Recipe.NormalizationB\b\xbaH\x05\x82\x01\x02\x10\x01R\rnormalization\x12\x18\n" +
+	"\abatches\x18\x04 \x03(\rR\abatches\"_\n" +
+	"\rNormalization\x12\x1d\n" +
+	"\x19NORMALIZATION_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11NORMALIZATION_LOG\x10\x01\x12\x18\n" +
+	"\x14NORMALIZATION_COUNTS\x10\x02\"\xcc\x01\n" +
 	"\x0fPrepareResponse\x12>\n" +
 	"\tselection\x18\x01 \x01(\v2\x1e.grnforge.scoring.v1.SelectionH\x00R\tselection\x129\n" +
 	"\n" +
 	"regulators\x18\x02 \x01(\v2\x17.grnforge.type.v1.BlockH\x00R\n" +
 	"regulators\x123\n" +
 	"\atargets\x18\x03 \x01(\v2\x17.grnforge.type.v1.BlockH\x00R\atargetsB\t\n" +
-	"\acontent\"a\n" +
+	"\acontent\"u\n" +
 	"\tSelection\x12\x1e\n" +
 	"\n" +
 	"regulators\x18\x01 \x03(\rR\n" +
 	"regulators\x12\x18\n" +
 	"\atargets\x18\x02 \x03(\rR\atargets\x12\x1a\n" +
-	"\bconstant\x18\x03 \x03(\rR\bconstantB\xd5\x01\n" +
+	"\bconstant\x18\x03 \x03(\rR\bconstant\x12\x12\n" +
+	"\x04rare\x18\x04 \x03(\rR\x04rareB\xd5\x01\n" +
 	"\x17com.grnforge.scoring.v1B\fPrepareProtoP\x01Z>github.com/grnforge/grnforge/gen/grnforge/scoring/v1;scoringv1\xa2\x02\x03GSX\xaa\x02\x13Grnforge.Scoring.V1\xca\x02\x13Grnforge\\Scoring\\V1\xe2\x02\x1fGrnforge\\Scoring\\V1\\GPBMetadata\xea\x02\x15Grnforge::Scoring::V1b\x06proto3"
 
 var (
@@ -295,24 +450,29 @@ func file_grnforge_scoring_v1_prepare_proto_rawDescGZIP() []byte {
 	return file_grnforge_scoring_v1_prepare_proto_rawDescData
 }
 
-var file_grnforge_scoring_v1_prepare_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_grnforge_scoring_v1_prepare_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_grnforge_scoring_v1_prepare_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_grnforge_scoring_v1_prepare_proto_goTypes = []any{
-	(*PrepareRequest)(nil),  // 0: grnforge.scoring.v1.PrepareRequest
-	(*PrepareResponse)(nil), // 1: grnforge.scoring.v1.PrepareResponse
-	(*Selection)(nil),       // 2: grnforge.scoring.v1.Selection
-	(*v1.Matrix)(nil),       // 3: grnforge.type.v1.Matrix
-	(*v1.Block)(nil),        // 4: grnforge.type.v1.Block
+	(Recipe_Normalization)(0), // 0: grnforge.scoring.v1.Recipe.Normalization
+	(*PrepareRequest)(nil),    // 1: grnforge.scoring.v1.PrepareRequest
+	(*Recipe)(nil),            // 2: grnforge.scoring.v1.Recipe
+	(*PrepareResponse)(nil),   // 3: grnforge.scoring.v1.PrepareResponse
+	(*Selection)(nil),         // 4: grnforge.scoring.v1.Selection
+	(*v1.Matrix)(nil),         // 5: grnforge.type.v1.Matrix
+	(*v1.Block)(nil),          // 6: grnforge.type.v1.Block
 }
 var file_grnforge_scoring_v1_prepare_proto_depIdxs = []int32{
-	3, // 0: grnforge.scoring.v1.PrepareRequest.expression:type_name -> grnforge.type.v1.Matrix
-	2, // 1: grnforge.scoring.v1.PrepareResponse.selection:type_name -> grnforge.scoring.v1.Selection
-	4, // 2: grnforge.scoring.v1.PrepareResponse.regulators:type_name -> grnforge.type.v1.Block
-	4, // 3: grnforge.scoring.v1.PrepareResponse.targets:type_name -> grnforge.type.v1.Block
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	5, // 0: grnforge.scoring.v1.PrepareRequest.expression:type_name -> grnforge.type.v1.Matrix
+	2, // 1: grnforge.scoring.v1.PrepareRequest.recipe:type_name -> grnforge.scoring.v1.Recipe
+	0, // 2: grnforge.scoring.v1.Recipe.normalization:type_name -> grnforge.scoring.v1.Recipe.Normalization
+	4, // 3: grnforge.scoring.v1.PrepareResponse.selection:type_name -> grnforge.scoring.v1.Selection
+	6, // 4: grnforge.scoring.v1.PrepareResponse.regulators:type_name -> grnforge.type.v1.Block
+	6, // 5: grnforge.scoring.v1.PrepareResponse.targets:type_name -> grnforge.type.v1.Block
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_scoring_v1_prepare_proto_init() }
@@ -320,7 +480,7 @@ func file_grnforge_scoring_v1_prepare_proto_init() {
 	if File_grnforge_scoring_v1_prepare_proto != nil {
 		return
 	}
-	file_grnforge_scoring_v1_prepare_proto_msgTypes[1].OneofWrappers = []any{
+	file_grnforge_scoring_v1_prepare_proto_msgTypes[2].OneofWrappers = []any{
 		(*PrepareResponse_Selection)(nil),
 		(*PrepareResponse_Regulators)(nil),
 		(*PrepareResponse_Targets)(nil),
@@ -330,13 +490,14 @@ func file_grnforge_scoring_v1_prepare_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_scoring_v1_prepare_proto_rawDesc), len(file_grnforge_scoring_v1_prepare_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   3,
+			NumEnums:      1,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_grnforge_scoring_v1_prepare_proto_goTypes,
 		DependencyIndexes: file_grnforge_scoring_v1_prepare_proto_depIdxs,
+		EnumInfos:         file_grnforge_scoring_v1_prepare_proto_enumTypes,
 		MessageInfos:      file_grnforge_scoring_v1_prepare_proto_msgTypes,
 	}.Build()
 	File_grnforge_scoring_v1_prepare_proto = out.File
