@@ -2,15 +2,18 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
 	"github.com/grnforge/grnforge/internal/client"
+	"github.com/grnforge/grnforge/internal/format/files"
 )
 
 // maxSmallFile bounds a file that is sent whole, such as a list of regulators.
@@ -23,17 +26,29 @@ var orientations = map[string]gatewayv1.GenesIn{
 }
 
 // inputFlags say how to read the expression data and which genes to use.
-type inputFlags struct{ regulators, targets, genesIn string }
+type inputFlags struct {
+	regulators, targets, genesIn, layer, sheet string
+	prior                                      priorFlags
+	samples                                    sampleFlags
+}
 
 func (f *inputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.regulators, "regulators", "", "`FILE` of candidate regulators, one to a line (default: every gene)")
 	flags.StringVar(&f.targets, "targets", "", "`FILE` of the genes to find regulators for (default: every gene)")
+	f.prior.register(cmd)
+	flags.StringVar(&f.prior.required, "required", "", "`FILE` of arcs that a Bayesian network must have")
+	flags.StringVar(&f.prior.forbidden, "forbidden", "", "`FILE` of arcs that a Bayesian network must not have")
 	flags.StringVar(&f.genesIn, "genes-in", "", "where the table has its genes: `rows|columns` (default: from its labels)")
 	completeWith(cmd, "genes-in", "rows", "columns")
+	flags.StringVar(&f.layer, "layer", "", "`NAME` of the layer to read from an h5ad or loom file, or raw (default: the main matrix)")
+	flags.StringVar(&f.sheet, "sheet", "", "`NAME` of the sheet to read from a workbook")
+	f.samples.register(cmd)
 }
 
-func (f *inputFlags) paths() []string { return []string{f.regulators, f.targets} }
+func (f *inputFlags) paths() []string {
+	return append(f.prior.paths(), f.regulators, f.targets, f.samples.file)
+}
 
 // input is the opened expression data.
 type input struct {
@@ -41,8 +56,11 @@ type input struct {
 	header *gatewayv1.FileHeader
 }
 
-// open opens the expression data, and reads the lists of genes into the job.
+// open opens the expression data, and reads the other inputs into the job.
 func (f *inputFlags) open(cmd *cobra.Command, path string, job *gatewayv1.Job) (_ *input, err error) {
+	if paths := append(f.paths(), path); slices.Contains(paths[slices.Index(paths, "-")+1:], "-") {
+		return nil, errors.New(`only one input can be "-", standard input`)
+	}
 	genesIn, ok := orientations[f.genesIn]
 	if !ok {
 		return nil, fmt.Errorf("--genes-in is %q, want rows or columns", f.genesIn)
@@ -53,12 +71,26 @@ func (f *inputFlags) open(cmd *cobra.Command, path string, job *gatewayv1.Job) (
 	if job.Targets, err = readGeneList(cmd, f.targets); err != nil {
 		return nil, err
 	}
+	if job.Prior, err = f.prior.read(cmd); err != nil {
+		return nil, err
+	}
+	if err := f.samples.read(cmd, job); err != nil {
+		return nil, err
+	}
 	expected := job.GetRegulators()
 	if expected == nil {
 		expected = job.GetTargets()
 	}
+	header := &gatewayv1.FileHeader{
+		Name: nameOf(path), GenesIn: genesIn, ExpectedGenes: expected,
+		Layer: f.layer, Sheet: f.sheet, SampleColumns: columnsNamed(job.GetSamples()),
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() && path != "-" {
+		packed, err := files.Pack(path)
+		return &input{packed, header}, err
+	}
 	content, err := openFile(cmd, path)
-	return &input{content, &gatewayv1.FileHeader{Name: nameOf(path), GenesIn: genesIn, ExpectedGenes: expected}}, err
+	return &input{content, header}, err
 }
 
 func (in *input) upload(ctx context.Context, gateway client.Client) (*gatewayv1.Dataset, error) {

@@ -195,11 +195,7 @@ func (d *delimited) useSeparator(sep separator) {
 // cellsOf splits a previewed line as far as it can; a broken quote is reported when the row is read.
 func (d *delimited) cellsOf(text []byte) []string {
 	parts, _ := d.sep.split(nil, text)
-	cells := make([]string, len(parts))
-	for i, part := range parts {
-		cells[i] = string(part)
-	}
-	return cells
+	return texts(parts)
 }
 
 // usualWidth returns the commonest number of cells in rows, the larger of two that tie.

@@ -11,6 +11,7 @@ import (
 
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
 	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/format/files"
 	"github.com/grnforge/grnforge/internal/rpc"
 )
 
@@ -59,15 +60,20 @@ func badFile(err error) error {
 	return rpc.BadFile.Errorf("%v", err)
 }
 
+// readFile parses a small file, which messages call by its role if it has no name.
+func readFile[T any](file *gatewayv1.File, role string, parse func(string, io.Reader) (T, error)) (T, error) {
+	parsed, err := files.AsText(cmp.Or(file.GetName(), role), bytes.NewReader(file.GetContent()), parse)
+	if err != nil {
+		return parsed, badFile(err)
+	}
+	return parsed, nil
+}
+
 // namesIn returns the names of a list and of its file.
 func namesIn(list *gatewayv1.GeneList) ([]string, error) {
-	file := list.GetFile()
-	if file == nil {
+	if list.GetFile() == nil {
 		return list.GetNames(), nil
 	}
-	names, err := format.ReadNames(cmp.Or(file.GetName(), "the list of genes"), bytes.NewReader(file.GetContent()))
-	if err != nil {
-		return nil, badFile(err)
-	}
-	return append(names, list.GetNames()...), nil
+	names, err := readFile(list.GetFile(), "the list of genes", format.ReadNames)
+	return append(names, list.GetNames()...), err
 }

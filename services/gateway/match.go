@@ -3,14 +3,42 @@ package gateway
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/expression"
 	"github.com/grnforge/grnforge/internal/rpc"
 )
 
-// matchGenes finds a list's names among a dataset's genes. The role and the dataset's name are for messages.
-func matchGenes(role string, list *gatewayv1.GeneList, dataset string, genes []string) (*gatewayv1.GeneMatch, error) {
+// lookup finds names among the dataset's genes, and returns their rows, or -1. The role is for the summary.
+func (r *resolver) lookup(role string, names []string) []int {
+	rows := make([]int, len(names))
+	inexact := map[expression.Match][]string{}
+	for i, name := range names {
+		var how expression.Match
+		if rows[i], how = r.index.Find(name); how != expression.Exact {
+			if rows[i] >= 0 {
+				name += " as " + r.genes[rows[i]]
+			}
+			inexact[how] = append(inexact[how], name)
+		}
+	}
+	r.remark("Matched "+role+" by a gene's second name", inexact[expression.ByID])
+	r.remark("Matched "+role+" ignoring case and version", inexact[expression.Loose])
+	r.remark("Did not match "+role+" that fit several genes if case is ignored", inexact[expression.Ambiguous])
+	if len(inexact[expression.Absent]) < len(names) {
+		dates := slices.DeleteFunc(expression.Dates(names), func(name string) bool {
+			row, _ := r.index.Find(name)
+			return row >= 0
+		})
+		r.remark("Did not match "+role+" that a spreadsheet seems to have turned into dates", dates)
+	}
+	return rows
+}
+
+// matchGenes finds a list's names among the dataset's genes. The role is for messages.
+func (r *resolver) matchGenes(role string, list *gatewayv1.GeneList) (*gatewayv1.GeneMatch, error) {
 	match := &gatewayv1.GeneMatch{}
 	if list == nil {
 		return match, nil
@@ -19,40 +47,41 @@ func matchGenes(role string, list *gatewayv1.GeneList, dataset string, genes []s
 	if err != nil {
 		return nil, err
 	}
-	unmatched := make(map[string]bool, len(names))
-	for _, name := range names {
-		unmatched[name] = true
-	}
-	for row, gene := range genes {
-		if unmatched[gene] {
+	names = distinct(names)
+	for i, row := range r.lookup(role+"s", names) {
+		if row < 0 {
+			match.Absent = append(match.Absent, names[i])
+		} else {
 			match.Rows = append(match.Rows, uint32(row))
-			delete(unmatched, gene)
 		}
 	}
+	slices.Sort(match.Rows)
+	match.Rows = slices.Compact(match.Rows)
+	elsewhere := r.inOtherMatrices(role, match.GetAbsent())
 	if len(match.Rows) == 0 {
-		return nil, rpc.NoGeneMatches.Errorf("%s: no %s matches a gene of %s: the list has %s, and the data have %s",
-			cmp.Or(list.GetFile().GetName(), role+"s"), role, dataset, examples(names), examples(genes))
+		return nil, r.noMatch(cmp.Or(list.GetFile().GetName(), role+"s"), role, names, elsewhere...)
 	}
-	for _, name := range names {
-		if unmatched[name] {
-			match.Absent = append(match.Absent, name)
-			delete(unmatched, name)
-		}
-	}
+	r.Notes = append(r.Notes, elsewhere...)
 	return match, nil
 }
 
-func examples(names []string) string {
-	const shown = 3
-	if len(names) == 0 {
-		return "no name"
+func (r *resolver) noMatch(source, what string, names []string, advice ...string) error {
+	message := fmt.Sprintf("%s: no %s matches a gene of %s: the list has %s, and the data have %s", source, what, r.name, examples(names), examples(r.genes))
+	return rpc.NoGeneMatches.Errorf("%s", strings.Join(append([]string{message}, advice...), ". "))
+}
+
+// inOtherMatrices says which of the file's other matrices have genes that the dataset lacks.
+func (r *resolver) inOtherMatrices(role string, absent []string) (advice []string) {
+	for _, other := range r.dataset.GetOtherMatrices() {
+		index, found := expression.NewIndex(other.GetFurtherGenes(), nil), 0
+		for _, name := range absent {
+			if row, _ := index.Find(name); row >= 0 {
+				found++
+			}
+		}
+		if found > 0 {
+			advice = append(advice, fmt.Sprintf("The matrix %[1]q has %[2]d of the %[3]ss that this one lacks: use it with --layer %[1]s.", other.GetName(), found, role))
+		}
 	}
-	var quoted []string
-	for _, name := range names[:min(len(names), shown)] {
-		quoted = append(quoted, fmt.Sprintf("%.60q", name))
-	}
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-shown)
-	}
-	return strings.Join(quoted, ", ")
+	return advice
 }

@@ -3,57 +3,99 @@ package gateway
 import (
 	"context"
 
+	"google.golang.org/protobuf/proto"
+
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
-	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
+	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
+	"github.com/grnforge/grnforge/internal/expression"
 	"github.com/grnforge/grnforge/internal/rpc"
 )
 
-// minSamples is the fewest with which pairs can differ: over two samples, all genes correlate perfectly.
-const minSamples = 3
+// resolver matches what a job asks for to its dataset.
+type resolver struct {
+	account
+	// name is the dataset's, for messages.
+	name    string
+	dataset *gatewayv1.StoredDataset
+	reading *gatewayv1.Reading
+	genes   []string
+	index   expression.Index
+	// samples counts those of the dataset, each of which has a cell in the columns.
+	samples int
+	columns sampleColumns
+	// used lists the samples that the job uses, in order.
+	used []uint32
+	job  *gatewayv1.StoredJob
+}
 
-// resolve gathers all that a job is planned from.
+// resolve gathers all that a job is planned from, and refuses one that cannot fit in memory.
 func (s Server) resolve(ctx context.Context, asked *gatewayv1.Job) (*gatewayv1.StoredJob, error) {
+	r, err := s.newResolver(ctx, asked)
+	if err != nil {
+		return nil, err
+	}
+	return r.job, r.resolve(asked)
+}
+
+func (s Server) newResolver(ctx context.Context, asked *gatewayv1.Job) (*resolver, error) {
 	record, err := s.Engine.Get(ctx, asked.GetDataset())
 	if err != nil {
 		return nil, err
 	}
-	dataset, err := datasetOf(record)
+	described, err := datasetOf(record)
 	if err != nil {
 		return nil, err
 	}
-	name := dataset.GetDisplayName()
-	stored := &gatewayv1.StoredJob{
+	dataset := &gatewayv1.StoredDataset{}
+	if err := s.Engine.Content(ctx, record, dataset); err != nil {
+		return nil, err
+	}
+	labels := dataset.GetLabels()
+	r := &resolver{
+		account: account{&gatewayv1.Account{Omissions: dataset.GetAccount().GetOmissions(), Notes: dataset.GetAccount().GetNotes()}},
+		name:    described.GetDisplayName(), dataset: dataset, reading: described.GetReading(), samples: int(described.GetSamples()),
+		genes: labels.GetGenes(), index: expression.NewIndex(labels.GetGenes(), labels.GetIds()),
+	}
+	// A stored job is read at each of its steps, so it holds no more than plans need.
+	r.job = &gatewayv1.StoredJob{
 		Job: &gatewayv1.Job{
 			Dataset: asked.GetDataset(), Methods: asked.GetMethods(), Combiner: asked.GetCombiner(),
 			Options: asked.GetOptions(), Seed: asked.GetSeed(), Preparation: asked.GetPreparation(),
 		},
-		Dataset: &gatewayv1.StoredDataset{},
+		Dataset: &gatewayv1.StoredDataset{
+			Labels:     &gatewayv1.Labels{Genes: labels.GetGenes(), Samples: labels.GetSamples()},
+			Expression: dataset.GetExpression(), Rankings: dataset.GetRankings(),
+		},
+		Recipe: &scoringv1.Recipe{}, Account: r.Account, NonZeros: r.reading.GetNonZeros(),
 	}
-	if err := s.Engine.Content(ctx, record, stored.Dataset); err != nil {
-		return nil, err
-	}
-	if dataset.GetSamples() < minSamples && stored.GetDataset().GetRankings() == nil {
-		return nil, rpc.UnsuitableData.Errorf("%s: too few samples: got %d, and inference needs at least %d", name, dataset.GetSamples(), minSamples)
-	}
-	stored.Design = designOf(stored.GetDataset().GetLabels())
-	genes := stored.GetDataset().GetLabels().GetGenes()
-	if stored.Regulators, err = matchGenes("regulator", asked.GetRegulators(), name, genes); err != nil {
-		return nil, err
-	}
-	stored.Targets, err = matchGenes("target", asked.GetTargets(), name, genes)
-	return stored, err
+	return r, nil
 }
 
-func designOf(labels *gatewayv1.Labels) *typev1.Design {
-	if len(labels.GetTimes()) == 0 {
+func (r *resolver) resolve(asked *gatewayv1.Job) (err error) {
+	if r.job.Regulators, err = r.matchGenes("regulator", asked.GetRegulators()); err != nil {
+		return err
+	}
+	if r.job.Targets, err = r.matchGenes("target", asked.GetTargets()); err != nil {
+		return err
+	}
+	if err := r.matchPrior(asked.GetPrior()); err != nil {
+		return err
+	}
+	if r.dataset.GetRankings() != nil {
+		if proto.Size(asked.GetSamples()) > 0 {
+			return rpc.InvalidRequest.Errorf("%s holds rankings, which have no samples to describe or pick", r.name)
+		}
 		return nil
 	}
-	design, numbers := &typev1.Design{Times: labels.GetTimes()}, map[string]int32{}
-	for _, name := range labels.GetSeries() {
-		if _, seen := numbers[name]; !seen {
-			numbers[name] = int32(len(numbers))
-		}
-		design.Series = append(design.Series, numbers[name])
+	if err := r.chooseNormalization(asked.GetPreparation().GetNormalize()); err != nil {
+		return err
 	}
-	return design
+	if err := r.pickSamples(asked.GetSamples()); err != nil {
+		return err
+	}
+	r.chooseMinCells(asked.GetPreparation())
+	if err := r.setBatches(asked.GetSamples().GetBatch()); err != nil {
+		return err
+	}
+	return r.setDesign(asked.GetSamples().GetPerturbed())
 }

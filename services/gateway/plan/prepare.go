@@ -21,6 +21,7 @@ func (p *Plan) prepareStage() engine.Stage {
 				Expression: p.job.GetDataset().GetExpression(),
 				Regulators: p.job.GetRegulators().GetRows(),
 				Targets:    p.job.GetTargets().GetRows(),
+				Recipe:     p.job.GetRecipe(),
 			}}}, nil
 		},
 	}

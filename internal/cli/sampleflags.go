@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+)
+
+var normalizations = map[string]gatewayv1.Preparation_Normalize{
+	"auto": gatewayv1.Preparation_NORMALIZE_UNSPECIFIED,
+	"none": gatewayv1.Preparation_NORMALIZE_NONE,
+	"log":  gatewayv1.Preparation_NORMALIZE_LOG,
+}
+
+// sampleFlags say which samples to use, and what to do to their values.
+type sampleFlags struct {
+	file, perturbed, batch, normalize string
+	subset                            []string
+	minCells                          int32
+}
+
+func (f *sampleFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.normalize, "normalize", "auto", "when to normalise for depth and take logarithms: `auto|none|log`; auto does so for raw counts")
+	completeWith(cmd, "normalize", "auto", "none", "log")
+	flags.Int32Var(&f.minCells, "min-cells", 0, "leave out genes that are seen in fewer than `N` samples (default: 1% in counts and single cells)")
+	flags.StringVar(&f.file, "samples", "", "`FILE` with a row for each sample, for the next three flags and the columns series and time")
+	flags.StringArrayVar(&f.subset, "subset", nil, "use only the samples with `COLUMN=VALUE`; may be repeated")
+	flags.StringVar(&f.batch, "batch", "", "`COLUMN` of batches to regress out")
+	flags.StringVar(&f.perturbed, "perturbed", "", "`COLUMN` that names the gene knocked out or down in each sample")
+}
+
+func (f *sampleFlags) read(cmd *cobra.Command, job *gatewayv1.Job) (err error) {
+	normalize, ok := normalizations[f.normalize]
+	if !ok {
+		return fmt.Errorf("--normalize is %q, want auto, none or log", f.normalize)
+	}
+	if f.minCells < 0 {
+		return fmt.Errorf("--min-cells is %d, want 0 or more", f.minCells)
+	}
+	job.Preparation = &gatewayv1.Preparation{Normalize: normalize}
+	if cmd.Flags().Changed("min-cells") {
+		job.Preparation.MinCells = &f.minCells
+	}
+	job.Samples = &gatewayv1.Samples{Perturbed: f.perturbed, Batch: f.batch}
+	for _, condition := range f.subset {
+		column, value, found := strings.Cut(condition, "=")
+		if !found || column == "" {
+			return fmt.Errorf("--subset is %q, want COLUMN=VALUE", condition)
+		}
+		job.Samples.Subset = append(job.Samples.Subset, &gatewayv1.SampleCondition{Column: column, Value: value})
+	}
+	job.Samples.File, err = readSmallFile(cmd, f.file)
+	return err
+}
+
+// columnsNamed returns the columns that a job expects to describe the samples.
+func columnsNamed(samples *gatewayv1.Samples) []string {
+	names := []string{samples.GetPerturbed(), samples.GetBatch()}
+	for _, condition := range samples.GetSubset() {
+		names = append(names, condition.GetColumn())
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}

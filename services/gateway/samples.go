@@ -1,0 +1,234 @@
+package gateway
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
+	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
+	"github.com/grnforge/grnforge/internal/expression"
+	"github.com/grnforge/grnforge/internal/parts"
+	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/services/gateway/plan"
+)
+
+// minSamples is the fewest with which pairs can differ: over two samples, all genes correlate perfectly.
+const minSamples = 3
+
+// pickSamples settles which samples the job uses, and in which order. All that follows goes by r.used.
+func (r *resolver) pickSamples(asked *gatewayv1.Samples) error {
+	lacking, err := r.describeSamples(asked)
+	if err != nil {
+		return err
+	}
+	r.used = make([]uint32, r.samples)
+	for i := range r.used {
+		r.used[i] = uint32(i)
+	}
+	if lacking != nil {
+		r.dropSamples("samples that the table of samples lacks", lacking)
+	}
+	if err := r.keepSubset(asked.GetSubset()); err != nil {
+		return err
+	}
+	r.dropSamples("samples in which most values are missing", among(r.dataset.GetBlankSamples()))
+	if r.job.GetRecipe().GetNormalization() != scoringv1.Recipe_NORMALIZATION_UNSPECIFIED {
+		r.dropSamples("samples in which all values are zero", among(r.dataset.GetZeroSamples()))
+	}
+	if len(r.used) < minSamples {
+		of := ""
+		if len(r.used) < r.samples {
+			of = fmt.Sprintf(" that can be used, of %d", r.samples)
+		}
+		return rpc.UnsuitableData.Errorf("%s: too few samples: got %d%s, and inference needs at least %d", r.name, len(r.used), of, minSamples)
+	}
+	if len(r.used) < r.samples {
+		r.job.Recipe.Samples = r.used
+	}
+	return nil
+}
+
+func among(rising []uint32) func(uint32) bool {
+	return func(sample uint32) bool {
+		_, found := slices.BinarySearch(rising, sample)
+		return found
+	}
+}
+
+func (r *resolver) dropSamples(cause string, drops func(sample uint32) bool) {
+	var names []string
+	r.used = slices.DeleteFunc(r.used, func(sample uint32) bool {
+		dropped := drops(sample)
+		if dropped {
+			names = append(names, plan.SampleName(r.dataset.GetLabels(), sample))
+		}
+		return dropped
+	})
+	r.omit(cause, names)
+}
+
+// ofUsed returns the cells of the samples that are used.
+func (r *resolver) ofUsed(cells []string) []string {
+	picked := make([]string, len(r.used))
+	for i, sample := range r.used {
+		picked[i] = cells[sample]
+	}
+	return picked
+}
+
+func (r *resolver) keepSubset(conditions []*gatewayv1.SampleCondition) error {
+	var columns []string
+	wanted := map[string][]string{}
+	for _, c := range conditions {
+		columns, wanted[c.GetColumn()] = append(columns, c.GetColumn()), append(wanted[c.GetColumn()], c.GetValue())
+	}
+	for _, name := range distinct(columns) {
+		cells, err := r.columns.need("--subset", name)
+		if err != nil {
+			return err
+		}
+		values, kept := distinct(cells), map[string]bool{}
+		for _, value := range wanted[name] {
+			spellings := spellingsOf(value, values)
+			if len(spellings) == 0 {
+				return rpc.UnknownName.Errorf("--subset: no sample has %q in column %q, which holds %s", value, name, listed(values, 20))
+			}
+			for _, spelling := range spellings {
+				kept[spelling] = true
+			}
+		}
+		r.dropSamples(fmt.Sprintf("samples whose %s is not %s", name, strings.Join(wanted[name], " or ")), func(sample uint32) bool { return !kept[cells[sample]] })
+	}
+	return nil
+}
+
+// spellingsOf returns value if it is among values, and else those that differ from it in case or are the same number.
+func spellingsOf(value string, values []string) []string {
+	if slices.Contains(values, value) {
+		return []string{value}
+	}
+	number, notNumber := strconv.ParseFloat(value, 64)
+	return slices.DeleteFunc(slices.Clone(values), func(other string) bool {
+		otherNumber, err := strconv.ParseFloat(other, 64)
+		return !strings.EqualFold(value, other) && (notNumber != nil || err != nil || number != otherNumber)
+	})
+}
+
+func (r *resolver) setBatches(name string) error {
+	if name == "" {
+		return nil
+	}
+	cells, err := r.columns.need("--batch", name)
+	if err != nil {
+		return err
+	}
+	cells = r.ofUsed(cells)
+	if i := slices.Index(cells, ""); i >= 0 {
+		return rpc.BadFile.Errorf("--batch: sample %q has no value in column %q", plan.SampleName(r.dataset.GetLabels(), r.used[i]), name)
+	}
+	batches, count := numbered[uint32](cells)
+	switch {
+	case count == 1:
+		r.notef("All samples that are used have the same %s, so there is no batch effect to remove.", name)
+	case 2*count > len(cells):
+		return rpc.UnsuitableData.Errorf("--batch: column %q has %d values in %d samples, so little would be left to infer from", name, count, len(cells))
+	default:
+		r.job.Recipe.Batches = batches
+		r.notef("Regressed out %s, which has %d batches.", name, count)
+	}
+	return nil
+}
+
+func (r *resolver) setDesign(perturbed string) (err error) {
+	design := &typev1.Design{}
+	if cells := r.columns.findAnyCase("time"); cells != nil {
+		if design.Times, err = r.timesOf(r.ofUsed(cells)); err != nil {
+			return err
+		}
+	}
+	if cells := r.columns.findAnyCase("series"); cells != nil && design.GetTimes() != nil {
+		design.Series, _ = numbered[int32](r.ofUsed(cells))
+	}
+	if perturbed != "" {
+		if design.Perturbed, err = r.perturbedGenes(perturbed); err != nil {
+			return err
+		}
+	}
+	if design.GetTimes() != nil || design.GetPerturbed() != nil {
+		r.job.Design = design
+	}
+	return nil
+}
+
+// timeWithUnit matches 1.5, 1,5, 30 min and day3.
+var timeWithUnit = regexp.MustCompile(`^([\pL_ ]*)([-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?)([\pL_ ]*)$`)
+
+// timesOf reads times that all have the same unit. There are none if the cells are words.
+func (r *resolver) timesOf(cells []string) ([]float64, error) {
+	times := slices.Repeat([]float64{math.NaN()}, len(cells))
+	var units, words []string
+	for i, cell := range cells {
+		found := timeWithUnit.FindStringSubmatch(cell)
+		if found == nil {
+			words = append(words, cell)
+			continue
+		}
+		var err error
+		if times[i], err = strconv.ParseFloat(strings.Replace(found[2], ",", ".", 1), 64); err != nil {
+			return nil, rpc.BadFile.Errorf("%s: the time %q is too large", r.name, cell)
+		}
+		if times[i] != 0 { // zero is the same in any unit
+			units = append(units, strings.TrimSpace(found[1]+found[3]))
+		}
+	}
+	timed := len(words) < len(cells)
+	words, units = slices.DeleteFunc(distinct(words), func(word string) bool { return word == "" }), distinct(units)
+	switch {
+	case len(words) > 0:
+		r.notef("Took the samples as steady states, since their column \"time\" holds %s.", examples(words))
+	case len(units) > 1:
+		r.notef("Took the samples as steady states, since their column \"time\" mixes the units %s.", examples(units))
+	case timed:
+		return times, nil
+	}
+	return nil, nil
+}
+
+// control matches what marks a sample in which no gene was perturbed.
+var control = regexp.MustCompile(`^(?i:|-|0|no|none|wt|wild.?type|control|ctrl|mock|untreated|unperturbed|nt|ntc|non.?targeting|scrambled?)$`)
+
+// perturbedGenes returns each used sample's perturbed gene, as a row of the dataset.
+func (r *resolver) perturbedGenes(column string) ([]int32, error) {
+	cells, err := r.columns.need("--perturbed", column)
+	if err != nil {
+		return nil, err
+	}
+	cells = r.ofUsed(cells)
+	names := slices.DeleteFunc(distinct(cells), func(name string) bool {
+		_, how := r.index.Find(name)
+		return how != expression.Exact && control.MatchString(name)
+	})
+	rowOf := map[string]int32{}
+	var absent []string
+	for i, row := range r.lookup("perturbed genes", names) {
+		if rowOf[names[i]] = int32(row); row < 0 {
+			rowOf[names[i]], absent = parts.OtherPerturbed, append(absent, names[i])
+		}
+	}
+	if len(absent) == len(names) {
+		return nil, r.noMatch("--perturbed", fmt.Sprintf("cell of column %q", column), distinct(cells))
+	}
+	r.omit("perturbed genes that are not in the data", absent)
+	rows := slices.Repeat([]int32{parts.Unperturbed}, len(cells))
+	for i, cell := range cells {
+		if row, found := rowOf[cell]; found {
+			rows[i] = row
+		}
+	}
+	return rows, nil
+}
