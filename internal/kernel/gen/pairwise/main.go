@@ -1,0 +1,272 @@
+// Command pairwise generates the kernels of the pairwise measures and their scoring schemes.
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/grnforge/grnforge/internal/kernel/gen/vec"
+)
+
+const (
+	// Every loop takes lineBytes of each operand at a time, as package pairwise expects.
+	lineBytes  = 128
+	lineFloats = lineBytes / 4
+
+	infinity      = 0x7f800000
+	minusInfinity = 0xff800000
+	// Predicates of VCMPPS.
+	equal, greater = 0x00, 0x1e
+)
+
+func main() {
+	for _, w := range vec.Widths {
+		g := generator{w}
+		g.bothExceed()
+		g.advance()
+		g.addPowers()
+		for _, step := range []string{"Start", "Symmetric1", "Symmetric2", "Asymmetric"} {
+			g.warp(step)
+		}
+	}
+	build.Generate()
+}
+
+type generator struct{ vec.Width }
+
+func (g generator) begin(name, signature string) {
+	build.TEXT(name+g.Name, build.NOSPLIT, signature)
+	build.Pragma("noescape")
+}
+
+func end() {
+	build.VZEROUPPER()
+	build.RET()
+}
+
+func argument(name string) reg.Register { return build.Load(build.Param(name), build.GP64()) }
+
+func (g generator) vectors() int { return lineBytes / g.Bytes }
+
+// at is vector j of the line at base.
+func (g generator) at(base reg.Register, j int) operand.Mem {
+	return operand.Mem{Base: base, Disp: j * g.Bytes}
+}
+
+func (g generator) load(from operand.Op) reg.VecVirtual {
+	v := g.New()
+	build.VMOVUPS(from, v)
+	return v
+}
+
+func (g generator) broadcast(x reg.Register) reg.VecVirtual {
+	v := g.New()
+	build.VBROADCASTSS(x, v)
+	return v
+}
+
+func (g generator) constant(bits uint32) reg.VecVirtual {
+	word, x := build.GP32(), build.XMM()
+	build.MOVL(operand.U32(bits), word)
+	build.VMOVD(word, x)
+	return g.broadcast(x)
+}
+
+// scalar broadcasts a float32 argument without a legacy SSE load.
+func (g generator) scalar(name string) reg.VecVirtual {
+	place, err := build.Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	v := g.New()
+	build.VBROADCASTSS(place.Addr, v)
+	return v
+}
+
+// compare returns a bit for each lane in which the predicate holds between a and b.
+func (g generator) compare(predicate uint8, a reg.VecVirtual, b operand.Op) reg.GPVirtual {
+	bits := build.GP32()
+	if g.Width == vec.AVX512 {
+		mask := build.K()
+		build.VCMPPS(operand.U8(predicate), b, a, mask)
+		build.KMOVW(mask, bits)
+		return bits
+	}
+	mask := g.New()
+	build.VCMPPS(operand.U8(predicate), b, a, mask)
+	build.VMOVMSKPS(mask, bits)
+	return bits
+}
+
+// next moves each pointer on by a line, and repeats the loop until count runs out.
+func next(loop string, count reg.Register, pointers ...reg.Register) {
+	for _, pointer := range pointers {
+		build.ADDQ(operand.U32(lineBytes), pointer)
+	}
+	build.DECQ(count)
+	build.JNZ(operand.LabelRef(loop))
+}
+
+func (g generator) bothExceed() {
+	g.begin("bothExceed", "func(a, b *float32, lines int, threshold float32) uint32")
+	a, b, lines, threshold := argument("a"), argument("b"), argument("lines"), g.scalar("threshold")
+	build.Label("line")
+	var most reg.VecVirtual
+	for j := range g.vectors() {
+		least := g.load(g.at(a, j))
+		build.VMINPS(g.at(b, j), least, least)
+		if j > 0 {
+			build.VMAXPS(most, least, least)
+		}
+		most = least
+	}
+	found := g.compare(greater, most, threshold)
+	build.TESTL(found, found)
+	build.JNZ(operand.LabelRef("done"))
+	next("line", lines, a, b)
+	build.Label("done")
+	build.Store(found, build.ReturnIndex(0))
+	end()
+}
+
+func (g generator) advance() {
+	g.begin("advance", "func(sums, gains, losses *float32, lines int) int")
+	sums, gains, losses, lines := argument("sums"), argument("gains"), argument("losses"), argument("lines")
+	most := make([]reg.VecVirtual, g.vectors())
+	for j := range most {
+		most[j] = g.constant(minusInfinity)
+	}
+	build.Label("line")
+	for j := range most {
+		sum := g.load(g.at(gains, j))
+		build.VSUBPS(g.at(losses, j), sum, sum)
+		build.VADDPS(g.at(sums, j), sum, sum)
+		build.VMOVUPS(sum, g.at(sums, j))
+		build.VMAXPS(sum, most[j], most[j])
+	}
+	next("line", lines, sums, gains, losses)
+	largest := g.spreadLargest(most)
+
+	sums, lines = argument("sums"), argument("lines")
+	position := build.GP64()
+	build.XORQ(position, position)
+	build.Label("search")
+	found := g.compare(equal, largest, g.at(sums, 0))
+	for j := 1; j < g.vectors(); j++ {
+		bits := g.compare(equal, largest, g.at(sums, j))
+		build.SHLL(operand.U8(j*g.Floats()), bits)
+		build.ORL(bits, found)
+	}
+	build.JNZ(operand.LabelRef("found"))
+	build.ADDQ(operand.U8(lineFloats), position)
+	next("search", lines, sums)
+	// Only a NaN equals nothing.
+	build.XORQ(position, position)
+	build.INCL(found)
+	build.Label("found")
+	build.BSFL(found, found)
+	build.ADDQ(found.As64(), position)
+	build.Store(position, build.ReturnIndex(0))
+	end()
+}
+
+// spreadLargest returns the largest value of the vectors, in every lane.
+func (g generator) spreadLargest(vectors []reg.VecVirtual) reg.VecVirtual {
+	v, other := vectors[0], g.New()
+	for _, u := range vectors[1:] {
+		build.VMAXPS(u, v, v)
+	}
+	const swapHalves, swapNeighbours = 0x4e, 0xb1
+	if g.Width == vec.AVX512 {
+		for _, order := range []uint8{swapHalves, swapNeighbours} {
+			build.VSHUFF32X4(operand.U8(order), v, v, other)
+			build.VMAXPS(other, v, v)
+		}
+	} else {
+		build.VPERM2F128(operand.U8(1), v, v, other)
+		build.VMAXPS(other, v, v)
+	}
+	for _, order := range []uint8{swapHalves, swapNeighbours} {
+		build.VSHUFPS(operand.U8(order), v, v, other)
+		build.VMAXPS(other, v, v)
+	}
+	return v
+}
+
+func (g generator) addPowers() {
+	g.begin("addPowers", "func(sums, panel, x *float64, count int)")
+	sums, panel, x, count := argument("sums"), argument("panel"), argument("x"), argument("count")
+	word, low, magnitude := build.GP64(), build.XMM(), g.New()
+	build.MOVQ(operand.U64(1<<63-1), word)
+	build.VMOVQ(word, low)
+	build.VBROADCASTSD(low, magnitude)
+	n := g.vectors()
+	held := make([]reg.VecVirtual, 3*n)
+	for j := range held {
+		held[j] = g.load(g.at(sums, j))
+	}
+	build.Label("sample")
+	value := g.New()
+	build.VBROADCASTSD(operand.Mem{Base: x}, value)
+	for j := range n {
+		d, power := g.New(), g.New()
+		build.VSUBPD(g.at(panel, j), value, d)
+		build.VANDPD(magnitude, d, d)
+		build.VADDPD(d, held[j], held[j])
+		build.VMULPD(d, d, power)
+		build.VADDPD(power, held[n+j], held[n+j])
+		build.VMULPD(power, power, power)
+		build.VMULPD(d, power, power)
+		build.VFMADD231PD(power, power, held[2*n+j])
+	}
+	build.ADDQ(operand.U8(8), x)
+	next("sample", count, panel)
+	for j, sum := range held {
+		build.VMOVUPS(sum, g.at(sums, j))
+	}
+	end()
+}
+
+// warp turns one row of a warping grid into the next, in place.
+func (g generator) warp(step string) {
+	g.begin("warp"+step, "func(costs, panel *float32, count int, x float32)")
+	costs, panel, count := argument("costs"), argument("panel"), argument("count")
+	x, magnitude := g.scalar("x"), g.constant(1<<31-1)
+	// The third way in is from the left, or for the asymmetric step from two columns back in the row above.
+	diagonal, third := make([]reg.VecVirtual, g.vectors()), make([]reg.VecVirtual, g.vectors())
+	for j := range third {
+		if step == "Start" {
+			third[j] = g.Zero()
+		} else {
+			diagonal[j], third[j] = g.constant(infinity), g.constant(infinity)
+		}
+	}
+	build.Label("column")
+	for j := range third {
+		d := g.New()
+		build.VSUBPS(g.at(panel, j), x, d)
+		build.VANDPS(magnitude, d, d)
+		if step == "Start" {
+			build.VADDPS(d, third[j], third[j])
+			build.VMOVUPS(third[j], g.at(costs, j))
+			continue
+		}
+		least := g.load(diagonal[j])
+		if step == "Symmetric2" {
+			build.VADDPS(d, least, least)
+		}
+		build.VMINPS(g.at(costs, j), least, least)
+		build.VMINPS(third[j], least, least)
+		build.VADDPS(d, least, least)
+		if step == "Asymmetric" {
+			build.VMOVUPS(diagonal[j], third[j])
+		} else {
+			build.VMOVUPS(least, third[j])
+		}
+		build.VMOVUPS(g.at(costs, j), diagonal[j])
+		build.VMOVUPS(least, g.at(costs, j))
+	}
+	next("column", count, costs, panel)
+	end()
+}

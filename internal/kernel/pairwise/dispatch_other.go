@@ -1,0 +1,11 @@
+//go:build !amd64
+
+package pairwise
+
+func bothExceedLines(_, _ []float32, _ float32) (done int, found bool) { return 0, false }
+
+func advanceLines(_, _, _ []float32) (done, best int) { return 0, 0 }
+
+func addPowers(p *Powers, panel [][PowerLanes]float64, x []float64) { addPowersPlain(p, panel, x) }
+
+func warpRow(step Step, costs, ys []Line, x float32) { warpRowPlain(step, costs, ys, x) }

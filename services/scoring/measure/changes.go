@@ -1,0 +1,99 @@
+package measure
+
+import (
+	"context"
+	"math/bits"
+
+	"github.com/grnforge/grnforge/internal/kernel/gemm"
+	"github.com/grnforge/grnforge/internal/matrix"
+	"github.com/grnforge/grnforge/internal/profile"
+)
+
+// change tells, for up to 64 pairs of samples, whether a gene moves from the one to the other, and whether it rises.
+type change struct{ moves, rises uint64 }
+
+// changes covers each pair of samples once. A gene moves when its values differ, by at least flat.
+func changes(l profile.Levels, flat float64) []change {
+	words, levels := (l.Samples+63)/64, len(l.Ends)
+	// atLeast[k] is the set of the samples of level k or more.
+	sets := make([]uint64, (levels+1)*words)
+	atLeast := func(level int) []uint64 { return sets[level*words:][:words] }
+	for sample := range l.Samples {
+		sets[sample/64] |= 1 << (sample % 64)
+	}
+	for level := levels - 1; level > 0; level-- {
+		set := atLeast(level)
+		copy(set, atLeast(level+1))
+		for _, sample := range l.At(level) {
+			set[sample/64] |= 1 << (sample % 64)
+		}
+	}
+	// The levels from lowest[k] to highest[k] are no move from level k.
+	lowest, highest := make([]int, levels), make([]int, levels)
+	for level, lo, hi := 0, 0, 0; level < levels; level++ {
+		value := float64(l.Values[level])
+		for lo < level && value-float64(l.Values[lo]) >= flat {
+			lo++
+		}
+		for hi = max(hi, level); hi+1 < levels && float64(l.Values[hi+1])-value < flat; {
+			hi++
+		}
+		lowest[level], highest[level] = lo, hi
+	}
+	levelOf := make([]uint32, l.Samples)
+	l.Fill(levelOf)
+	all := make([]change, 0, 32*words*(words+1))
+	for sample, level := range levelOf {
+		notLower, higher := atLeast(lowest[level]), atLeast(highest[level]+1)
+		later := ^uint64(1) << (sample % 64)
+		for w := sample / 64; w < words; w, later = w+1, ^uint64(0) {
+			all = append(all, change{moves: (sets[w]&^notLower[w] | higher[w]) & later, rises: higher[w] & later})
+		}
+	}
+	return all
+}
+
+// compare counts the pairs of samples in which both genes move, and those in which they move oppositely.
+func compare(x, y []change) (both, opposite int) {
+	y = y[:len(x)]
+	for k, a := range x {
+		moves := a.moves & y[k].moves
+		both += bits.OnesCount64(moves)
+		opposite += bits.OnesCount64(moves & (a.rises ^ y[k].rises))
+	}
+	return both, opposite
+}
+
+// addChanges adds to out a function of how each pair's changes compare, and of how often each of the two moves.
+func addChanges(ctx context.Context, out gemm.Dense, regulators, targets profile.Sorted, flat float64, f func(both, opposite, x, y int) float64) error {
+	xs := mapped(regulators, func(l profile.Levels) []change { return changes(l, flat) })
+	moves := func(x []change) int {
+		count, _ := compare(x, x)
+		return count
+	}
+	xMoves := mapped(xs, moves)
+	for i, target := range targets {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		y, row := changes(target, flat), out.Row(i)
+		yMoves := moves(y)
+		for j, x := range xs {
+			both, opposite := compare(x, y)
+			row[j] += float32(f(both, opposite, xMoves[j], yMoves))
+		}
+	}
+	return nil
+}
+
+// Qualitative returns the share of pairs of time points between which two genes change the same way.
+// A change below 1e-5 is flat, and a pair in which exactly one gene is flat counts half.
+func Qualitative(ctx context.Context, regulators, targets Courses) ([]float32, error) {
+	const flat = 1e-5
+	return averageOne(ctx, regulators, targets, func(out gemm.Dense, xs, ys matrix.Matrix) error {
+		pairs := float64(xs.Cols * (xs.Cols - 1) / 2)
+		return addChanges(ctx, out, profile.Sort(xs), profile.Sort(ys), flat, func(both, opposite, x, y int) float64 {
+			return 1 - (float64(opposite)+float64(x+y-2*both)/2)/pairs
+		})
+	})
+}
