@@ -14,7 +14,8 @@ func newSimulateHill() *cobra.Command {
 		Use:   "hill -o DIR",
 		Short: "A scale-free signed network with Hill kinetics, in the manner of SynTReN",
 		Example: `  grnforge simulate hill --genes 1000 --samples 200 -o sim
-  grnforge simulate hill --times 0,1,2,4,8,16 --series 5 --replicates 3 -o sim`,
+  grnforge simulate hill --times 0,1,2,4,8,16 --series 5 --replicates 3 -o sim
+  grnforge simulate hill --regulators 20 --knockouts 20 --samples 0 -o sim`,
 	}
 	flags := cmd.Flags()
 	flags.IntVar(&s.Genes, "genes", 100, "number of genes, regulators included")
@@ -23,6 +24,7 @@ func newSimulateHill() *cobra.Command {
 	flags.Float64SliceVar(&s.Times, "times", nil, "rising sampling `TIMES`, for time series in place of steady states")
 	flags.IntVar(&s.Series, "series", 1, "number of time series")
 	flags.IntVar(&s.Replicates, "replicates", 1, "number of measurements at each time")
+	flags.IntVar(&s.Knockouts, "knockouts", 0, "number of regulators to knock out in further steady states, which samples.tsv names")
 	flags.Float64Var(&s.Noise, "noise", 0.1, "standard deviation of the measurement error's logarithm")
 	cmd.MarkFlagsMutuallyExclusive("samples", "times")
 	return simulation(cmd, &s.Seed, func() (*simulate.Benchmark, error) { return simulate.Hill(s) })

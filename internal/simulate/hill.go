@@ -1,12 +1,14 @@
 package simulate
 
 import (
+	"io"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 
 	"github.com/grnforge/grnforge/internal/expression"
+	"github.com/grnforge/grnforge/internal/format"
 	"github.com/grnforge/grnforge/internal/matrix"
 	"github.com/grnforge/grnforge/internal/network"
 	"github.com/grnforge/grnforge/internal/random"
@@ -22,7 +24,7 @@ const stepsPerSeries = 100
 //
 // where f adds or multiplies Hill functions, and u is the condition's lognormal effect
 // on the gene. A steady state has dx/dt = 0 under its own condition. A time series
-// starts at one condition's steady state, and runs under another.
+// starts at one condition's steady state, and runs under another. A knockout has u = 0.
 //
 // The network depends on the seed and the numbers of genes and regulators alone.
 func Hill(s HillSettings) (*Benchmark, error) {
@@ -40,7 +42,7 @@ func Hill(s HillSettings) (*Benchmark, error) {
 		e.table.Genes[i] = "G" + strconv.Itoa(i+1)
 	}
 	if len(s.Times) == 0 {
-		for sample := range s.Samples {
+		for sample := range s.Samples - s.screened() {
 			e.settle(e.condition("simulate/steady", sample))
 			e.measure()
 		}
@@ -49,7 +51,11 @@ func Hill(s HillSettings) (*Benchmark, error) {
 			e.runSeries(series)
 		}
 	}
-	return &Benchmark{Table: e.table, Regulators: e.regulators(), Gold: e.gold()}, nil
+	b := &Benchmark{Table: e.table, Regulators: e.regulators(), Gold: e.gold()}
+	if s.Knockouts > 0 {
+		b.Further = []File{e.runKnockouts()}
+	}
+	return b, nil
 }
 
 // experiment fills a table, one sample after another.
@@ -96,6 +102,28 @@ func (e *experiment) runSeries(series int) {
 			e.measure()
 		}
 	}
+}
+
+// runKnockouts measures the wild type and the knockouts, and returns the table of every sample's perturbed gene.
+func (e *experiment) runKnockouts() File {
+	perturbed := make([]string, e.Samples)
+	for _, gene := range append([]int{-1}, e.stream("simulate/knockouts", 0).Perm(e.Regulators)[:e.Knockouts]...) {
+		condition := slices.Repeat([]float64{1}, len(e.genes))
+		if gene >= 0 {
+			condition[gene], perturbed[e.measured] = 0, e.table.Genes[e.rows[gene]]
+		}
+		if len(e.Times) > 0 {
+			e.table.Series, e.table.Times = append(e.table.Series, ""), append(e.table.Times, math.NaN())
+		}
+		e.settle(condition)
+		e.measure()
+	}
+	for sample := range e.Samples {
+		e.table.Samples = append(e.table.Samples, "S"+strconv.Itoa(sample+1))
+	}
+	return File{"samples.tsv", func(w io.Writer) error {
+		return format.WriteTable(w, []format.TableColumn{{Name: "sample", Texts: e.table.Samples}, {Name: "perturbed", Texts: perturbed}}, true)
+	}}
 }
 
 // advance integrates over a share of the series' length. Within a step production is held

@@ -31,12 +31,15 @@ type HillSettings struct {
 	// Replicates counts the measurements of each series at each time. The default is 1.
 	Replicates int
 
+	// Knockouts adds steady states under no condition: a knockout of each of so many regulators, and a wild type.
+	Knockouts int
+
 	// Noise is the standard deviation of the natural logarithm of the measurement error. 0 is none.
 	Noise float64
 	Seed  uint64
 }
 
-// complete fills in the defaults, and sets Samples to the number of samples of either kind.
+// complete fills in the defaults, and sets Samples to the number of samples of all kinds.
 func (s HillSettings) complete() (HillSettings, error) {
 	if s.Regulators == 0 {
 		s.Regulators = min(s.Genes, max(3, s.Genes/10))
@@ -48,6 +51,8 @@ func (s HillSettings) complete() (HillSettings, error) {
 		return s, fmt.Errorf("regulators must be from 1 to the %d genes, not %d", s.Genes, s.Regulators)
 	case !(s.Noise >= 0 && s.Noise <= maxNoise):
 		return s, fmt.Errorf("noise must be from 0 to %d, not %g", maxNoise, s.Noise)
+	case s.Knockouts < 0 || s.Knockouts > s.Regulators:
+		return s, fmt.Errorf("knockouts must be from 0 to the %d regulators, not %d", s.Regulators, s.Knockouts)
 	case s.Series < 0 || s.Replicates < 0:
 		return s, errors.New("series and replicates cannot be negative")
 	case len(s.Times) == 0 && max(s.Series, s.Replicates) > 1:
@@ -61,6 +66,9 @@ func (s HillSettings) complete() (HillSettings, error) {
 		s.Series, s.Replicates = max(s.Series, 1), max(s.Replicates, 1)
 		samples = float64(s.Series) * float64(len(s.Times)) * float64(s.Replicates)
 	}
+	if samples >= 0 {
+		samples += float64(s.screened())
+	}
 	switch {
 	case samples < 1 || samples > expression.MaxSamples:
 		return s, fmt.Errorf("samples must be from 1 to %d, not %.0f", expression.MaxSamples, samples)
@@ -70,6 +78,9 @@ func (s HillSettings) complete() (HillSettings, error) {
 	s.Samples = int(samples)
 	return s, nil
 }
+
+// screened counts the knockouts and their wild type.
+func (s HillSettings) screened() int { return s.Knockouts + min(s.Knockouts, 1) }
 
 func areRising(times []float64) bool {
 	for i := 1; i < len(times); i++ {

@@ -2,17 +2,14 @@ package scoring
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
 	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
-	"github.com/grnforge/grnforge/internal/matrix"
 	"github.com/grnforge/grnforge/internal/profile"
 	"github.com/grnforge/grnforge/internal/rpc"
-	"github.com/grnforge/grnforge/services/scoring/boost"
 	"github.com/grnforge/grnforge/services/scoring/clr"
+	"github.com/grnforge/grnforge/services/scoring/knockout"
 	"github.com/grnforge/grnforge/services/scoring/linear"
 )
 
@@ -25,8 +22,15 @@ func needsBackground(model *scoringv1.Model) bool {
 	return model.GetPrecision() != nil || model.GetClr() != nil
 }
 
-// scores returns a model's final scores for the run, with the signs of the correlations.
+// scores returns a model's final scores for the run, with their signs.
 func (r *run) scores(ctx context.Context, model *scoringv1.Model, seed uint64, background clr.Moments) ([]float32, error) {
+	if model.GetKnockouts() != nil {
+		return r.knockouts(ctx, model)
+	}
+	g, err := r.regression(model)
+	if err != nil {
+		return nil, err
+	}
 	scores, err := r.strengths(ctx, model, seed)
 	if err != nil {
 		return nil, err
@@ -34,61 +38,49 @@ func (r *run) scores(ctx context.Context, model *scoringv1.Model, seed uint64, b
 	if needsBackground(model) {
 		clr.Apply(scores, r.self, background)
 	}
-	correlations, err := r.correlation(ctx, profile.None)
+	signs, err := g.signs(ctx)
 	if err != nil {
 		return nil, err
 	}
 	const sign = 1 << 31
-	for k, correlation := range correlations {
-		scores[k] = math.Float32frombits(math.Float32bits(scores[k]) | math.Float32bits(correlation)&sign)
+	for k, signed := range signs {
+		scores[k] = math.Float32frombits(math.Float32bits(scores[k]) | math.Float32bits(signed)&sign)
+	}
+	for i, own := range r.self {
+		if own >= 0 {
+			scores[i*len(r.Regulators.Rows)+own] = 0
+		}
 	}
 	return scores, nil
 }
 
 // strengths returns a model's non-negative scores for the run, before any background.
 func (r *run) strengths(ctx context.Context, model *scoringv1.Model, seed uint64) ([]float32, error) {
-	t := transforms[model.GetTransform()]
+	g, err := r.regression(model)
+	if err != nil {
+		return nil, err
+	}
 	switch method := model.GetMethod().(type) {
 	case *scoringv1.Model_Grnboost2:
-		return r.boost(ctx, t, method.Grnboost2, seed)
+		return g.boost(ctx, method.Grnboost2, seed)
+	case *scoringv1.Model_Genie3:
+		return g.forest(ctx, method.Genie3, seed)
 	case *scoringv1.Model_Ridge:
-		return r.regress(ctx, t, method.Ridge.GetLambda(), (*linear.Ridge).Coefficients)
+		return g.ridge(ctx, method.Ridge.GetLambda(), (*linear.Ridge).Coefficients)
 	case *scoringv1.Model_Precision:
-		return r.regress(ctx, t, method.Precision.GetLambda(), (*linear.Ridge).PartialCorrelations)
+		return g.ridge(ctx, method.Precision.GetLambda(), (*linear.Ridge).PartialCorrelations)
 	default:
-		correlations, err := r.correlation(ctx, t)
+		correlations, err := r.correlation(ctx, g.transform)
 		return magnitudes(slices.Clone(correlations)), err
 	}
 }
 
-func (r *run) boost(ctx context.Context, t profile.Transform, options *scoringv1.Grnboost2Options, seed uint64) ([]float32, error) {
-	settings := boost.Settings{
-		Trees: int(options.GetTrees()), Window: int(options.GetWindow()), Depth: int(options.GetDepth()),
-		Rate: options.GetRate(), Candidates: options.GetCandidates(), Subsample: options.GetSubsample(), Seed: seed,
+func (r *run) knockouts(ctx context.Context, model *scoringv1.Model) ([]float32, error) {
+	if !slices.ContainsFunc(r.Perturbed, func(regulator int32) bool { return regulator >= 0 }) {
+		return nil, rpc.UnsuitableData.Errorf("knockouts needs samples in which a regulator was perturbed, but the design has none")
 	}
-	if err := settings.Check(); err != nil {
-		return nil, rpc.InvalidRequest.Errorf("grnboost2: %v", err)
-	}
-	bins, err := ofRegulators(ctx, r.work, t, "bins", func(m matrix.Matrix) (*boost.Regulators, error) { return boost.Bin(ctx, m) })
-	if err != nil {
-		return nil, err
-	}
-	return bins.Fit(ctx, r.targets(t), r.self, settings)
-}
-
-type regression func(*linear.Ridge, context.Context, matrix.Matrix, []int) ([]float32, error)
-
-func (r *run) regress(ctx context.Context, t profile.Transform, lambda float64, measure regression) ([]float32, error) {
-	ridge, err := ofRegulators(ctx, r.work, t, fmt.Sprint("ridge ", lambda), func(m matrix.Matrix) (*linear.Ridge, error) {
-		return linear.NewRidge(ctx, m, lambda)
-	})
-	if errors.Is(err, linear.ErrIllConditioned) {
-		return nil, rpc.UnsuitableData.Errorf("lambda = %g: %v", lambda, err)
-	} else if err != nil {
-		return nil, err
-	}
-	values, err := measure(ridge, ctx, r.targets(t), r.self)
-	return magnitudes(values), err
+	screen := knockout.NewScreen(r.Perturbed, len(r.Regulators.Rows), r.Series)
+	return screen.Scores(ctx, r.targets(transforms[model.GetTransform()]), r.self, model.GetKnockouts().GetThreshold())
 }
 
 func magnitudes(values []float32) []float32 {

@@ -1,31 +1,97 @@
 package plan
 
 import (
+	"fmt"
+
 	"google.golang.org/protobuf/proto"
 
 	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
 )
 
 func init() {
-	registerMethod(method{entry{name: auto, description: "The default: an ensemble of ridge regressions and boosted trees."}, addAuto})
+	registerMethod(method{entry{
+		name:        auto,
+		description: "The default: an ensemble of ridge regressions and boosted trees, which uses time series and knockouts where there are any.",
+	}, addAuto})
 }
 
-// addAuto adds the members of the default ensemble. They err in different ways:
-// trees see thresholds, ranks tame outliers, a strong penalty shares credit among
-// correlated regulators, and a weak one explains indirect edges away.
+// addAuto adds the members of the default ensemble that suit the job's design, and notes which.
 func addAuto(p *Plan) error {
-	trees := func(count, depth int32) model {
-		return p.shape.grnboost2(&scoringv1.Grnboost2Options{Trees: &count, Depth: &depth, Subsample: proto.Float64(0.7)})
-	}
-	ridge := func(lambda float64) model { return p.shape.ridge(&scoringv1.RidgeOptions{Lambda: &lambda}) }
-	onRanks := trees(200, 2)
+	members := p.withKnockouts(p.withDynamics(p.shape.regressions()))
+	p.models = append(p.models, members...)
+	return nil
+}
+
+// regressions err in different ways: trees see thresholds, ranks tame outliers, a strong
+// penalty shares credit among correlated regulators, and a weak one explains indirect edges away.
+func (s shape) regressions() []model {
+	ridge := func(lambda float64) model { return s.ridge(&scoringv1.RidgeOptions{Lambda: &lambda}) }
+	onRanks := s.boosted(200, 2)
 	onRanks.spec.Transform = scoringv1.Model_TRANSFORM_RANK
-	p.models = append(p.models,
-		trees(600, 1).as("boosted stumps", 2),
+	return []model{
+		s.boosted(600, 1).as("boosted stumps", 2),
 		onRanks.as("boosted trees on ranks", 2),
 		ridge(8).as("strong ridge", 1),
-		ridge(0.1).as("weak ridge", 1))
-	return nil
+		ridge(0.1).as("weak ridge", 1),
+	}
+}
+
+func (s shape) boosted(trees, depth int32) model {
+	return s.grnboost2(&scoringv1.Grnboost2Options{Trees: &trees, Depth: &depth, Subsample: proto.Float64(0.7)})
+}
+
+// withDynamics adds the same regressions on dx/dt + αx, at twice the weight, where time helps.
+func (p *Plan) withDynamics(members []model) []model {
+	c := p.course()
+	if c.series == 0 {
+		return members
+	}
+	if reason := c.whyTimeDoesNotHelp(); reason != "" {
+		p.notes = append(p.notes, fmt.Sprintf("auto did not use time, and took the samples as independent: %s.", reason))
+		return members
+	}
+	for _, m := range c.shape.regressions() {
+		members = append(members, m.onDynamics(0).as(m.name+" of dynamics", 2*m.weight))
+	}
+	p.notes = append(p.notes, fmt.Sprintf("auto used time: it also modelled dx/dt over %v.", c))
+	return members
+}
+
+// whyTimeDoesNotHelp has its lower bounds from simulations. The upper ones spare single cells, whose
+// differences from each other say more than their means at a few times or their neighbours in pseudotime.
+func (c course) whyTimeDoesNotHelp() string {
+	const enoughTransitions, enoughTimes, mostTimes, mostReplicates = 5, 4, 200, 12
+	switch {
+	case c.transitions < enoughTransitions:
+		return fmt.Sprintf("there are fewer than %d transitions from one time to the next", enoughTransitions)
+	case c.longest < enoughTimes:
+		return fmt.Sprintf("no series has %d times", enoughTimes)
+	case c.longest > mostTimes:
+		return fmt.Sprintf("a series of over %d times looks like cells in pseudotime", mostTimes)
+	case c.timed > mostReplicates*c.points:
+		return fmt.Sprintf("averaging over %d samples for each time would lose more than time adds", mostReplicates)
+	}
+	return ""
+}
+
+// withKnockouts adds the evidence of perturbed samples, at up to the weight of all other members together.
+func (p *Plan) withKnockouts(members []model) []model {
+	// Mere noise must not lift the edges of the regulators that were tested above those of the rest.
+	const threshold = 2
+	if len(p.job.GetDesign().GetPerturbed()) == 0 {
+		return members
+	}
+	s := p.screen()
+	if s.lacks != "" {
+		p.notes = append(p.notes, fmt.Sprintf("auto did not use perturbations: %s.", s.lacks))
+		return members
+	}
+	var others float64
+	for _, m := range members {
+		others += m.weight
+	}
+	p.notes = append(p.notes, fmt.Sprintf("auto used %v.", s))
+	return append(members, p.shape.knockouts(threshold).as("knockouts", others*(1+float64(s.tested)/float64(s.regulators))/2))
 }
 
 func (m model) as(name string, weight float64) model {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"math"
 
 	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
 )
@@ -9,6 +10,8 @@ import (
 func init() {
 	registerModel(entry{name: "grnboost2", description: "Gradient-boosted trees for each target, as in GRNBoost2."},
 		func(p *Plan) model { return p.shape.grnboost2(p.options().GetGrnboost2()) })
+	registerModel(entry{name: "genie3", description: "A random forest for each target, as in GENIE3."},
+		func(p *Plan) model { return p.shape.genie3(p.options().GetGenie3()) })
 	registerModel(entry{name: "ridge", description: "Ridge regression of each target on the regulators."},
 		func(p *Plan) model { return p.shape.ridge(p.options().GetRidge()) })
 	registerModel(entry{name: "precision", description: "Shrunk partial correlations, as z-scores within each target and each regulator."},
@@ -43,6 +46,16 @@ func (s shape) grnboost2(options *scoringv1.Grnboost2Options) model {
 		name:    "grnboost2",
 		spec:    &scoringv1.Model{Method: &scoringv1.Model_Grnboost2{Grnboost2: cmp.Or(options, &scoringv1.Grnboost2Options{})}},
 		seconds: 1e-9 * nanoseconds * float64(cmp.Or(options.GetTrees(), usualTrees)),
+	}
+}
+
+func (s shape) genie3(options *scoringv1.Genie3Options) model {
+	draws, vectors := float64(min(s.samples, int(options.GetSamples()))), math.Ceil(math.Sqrt(float64(s.regulators))/16)
+	nanoseconds := draws * (15 + vectors*2*float64(options.GetCuts()))
+	return model{
+		name:    "genie3",
+		spec:    &scoringv1.Model{Method: &scoringv1.Model_Genie3{Genie3: cmp.Or(options, &scoringv1.Genie3Options{})}},
+		seconds: 1e-9 * nanoseconds * float64(options.GetTrees()),
 	}
 }
 

@@ -17,7 +17,7 @@ const batchValues = 1 << 22
 type Settings struct {
 	// Trees is the number of trees for each target: 1,000.
 	Trees int
-	// Cuts is the most cuts that are tried for a candidate, rounded up to a multiple of 4: 8.
+	// Cuts is the most cuts that are tried for a candidate, rounded up to a multiple of 4: 16.
 	Cuts int
 	// Samples is the most samples that are drawn for a tree: 2,048.
 	Samples int
@@ -32,7 +32,7 @@ type Settings struct {
 // self[i] is the regulator that is target i itself and so may not predict it, or -1.
 // Targets must be finite. A constant one gets a row of zeros.
 func (r *Regulators) Fit(ctx context.Context, targets matrix.Matrix, self []int, s Settings) ([]float32, error) {
-	s.Trees, s.Cuts, s.Samples = cmp.Or(s.Trees, 1000), cmp.Or(s.Cuts, 8), cmp.Or(s.Samples, 2048)
+	s.Trees, s.Cuts, s.Samples = cmp.Or(s.Trees, 1000), cmp.Or(s.Cuts, 16), cmp.Or(s.Samples, 2048)
 	switch {
 	case s.Trees < 0 || s.Cuts < 0 || s.Cuts > split.MaxCuts || s.Samples < 0 || s.Samples > split.MaxWeight:
 		return nil, fmt.Errorf("want positive settings, with at most %d cuts and %d samples", split.MaxCuts, split.MaxWeight)

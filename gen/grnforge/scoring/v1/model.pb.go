@@ -83,7 +83,12 @@ type Model struct {
 	//	*Model_Precision
 	//	*Model_Clr
 	//	*Model_Association
+	//	*Model_Genie3
+	//	*Model_Knockouts
 	Method isModel_Method `protobuf_oneof:"method"`
+	// Makes the method explain dx/dt + αx in place of x. Needs a time series.
+	// With genie3 this is `dyngenie3`, and with grnboost2 `dynboost`.
+	Dynamics *Dynamics `protobuf:"bytes,14,opt,name=dynamics,proto3" json:"dynamics,omitempty"`
 	// What is done to the values first.
 	Transform     Model_Transform `protobuf:"varint,15,opt,name=transform,proto3,enum=grnforge.scoring.v1.Model_Transform" json:"transform,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -172,6 +177,31 @@ func (x *Model) GetAssociation() *Association {
 	return nil
 }
 
+func (x *Model) GetGenie3() *Genie3Options {
+	if x != nil {
+		if x, ok := x.Method.(*Model_Genie3); ok {
+			return x.Genie3
+		}
+	}
+	return nil
+}
+
+func (x *Model) GetKnockouts() *Knockouts {
+	if x != nil {
+		if x, ok := x.Method.(*Model_Knockouts); ok {
+			return x.Knockouts
+		}
+	}
+	return nil
+}
+
+func (x *Model) GetDynamics() *Dynamics {
+	if x != nil {
+		return x.Dynamics
+	}
+	return nil
+}
+
 func (x *Model) GetTransform() Model_Transform {
 	if x != nil {
 		return x.Transform
@@ -208,6 +238,16 @@ type Model_Association struct {
 	Association *Association `protobuf:"bytes,5,opt,name=association,proto3,oneof"`
 }
 
+type Model_Genie3 struct {
+	// Random forests.
+	Genie3 *Genie3Options `protobuf:"bytes,6,opt,name=genie3,proto3,oneof"`
+}
+
+type Model_Knockouts struct {
+	// The change in each target where a regulator is perturbed. Needs perturbed samples.
+	Knockouts *Knockouts `protobuf:"bytes,7,opt,name=knockouts,proto3,oneof"`
+}
+
 func (*Model_Grnboost2) isModel_Method() {}
 
 func (*Model_Ridge) isModel_Method() {}
@@ -218,22 +258,126 @@ func (*Model_Clr) isModel_Method() {}
 
 func (*Model_Association) isModel_Method() {}
 
+func (*Model_Genie3) isModel_Method() {}
+
+func (*Model_Knockouts) isModel_Method() {}
+
+// How time series become a regression. Steady states join it with dx/dt = 0.
+type Dynamics struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The genes' mean lifetime 1/α, in the unit of the times. 0 takes it from the spacing of the times.
+	Lifetime      float64 `protobuf:"fixed64,1,opt,name=lifetime,proto3" json:"lifetime,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Dynamics) Reset() {
+	*x = Dynamics{}
+	mi := &file_grnforge_scoring_v1_model_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Dynamics) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Dynamics) ProtoMessage() {}
+
+func (x *Dynamics) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_scoring_v1_model_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Dynamics.ProtoReflect.Descriptor instead.
+func (*Dynamics) Descriptor() ([]byte, []int) {
+	return file_grnforge_scoring_v1_model_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Dynamics) GetLifetime() float64 {
+	if x != nil {
+		return x.Lifetime
+	}
+	return 0
+}
+
+// Scores from perturbed samples, in standard errors. A score is positive if the target falls with the regulator.
+type Knockouts struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Scores of a smaller magnitude count as no evidence.
+	Threshold     float64 `protobuf:"fixed64,1,opt,name=threshold,proto3" json:"threshold,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Knockouts) Reset() {
+	*x = Knockouts{}
+	mi := &file_grnforge_scoring_v1_model_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Knockouts) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Knockouts) ProtoMessage() {}
+
+func (x *Knockouts) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_scoring_v1_model_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Knockouts.ProtoReflect.Descriptor instead.
+func (*Knockouts) Descriptor() ([]byte, []int) {
+	return file_grnforge_scoring_v1_model_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Knockouts) GetThreshold() float64 {
+	if x != nil {
+		return x.Threshold
+	}
+	return 0
+}
+
 var File_grnforge_scoring_v1_model_proto protoreflect.FileDescriptor
 
 const file_grnforge_scoring_v1_model_proto_rawDesc = "" +
 	"\n" +
-	"\x1fgrnforge/scoring/v1/model.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\x1a!grnforge/scoring/v1/measure.proto\x1a!grnforge/scoring/v1/options.proto\"\xe6\x03\n" +
+	"\x1fgrnforge/scoring/v1/model.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\x1a!grnforge/scoring/v1/measure.proto\x1a!grnforge/scoring/v1/options.proto\"\xc0\x06\n" +
 	"\x05Model\x12E\n" +
 	"\tgrnboost2\x18\x01 \x01(\v2%.grnforge.scoring.v1.Grnboost2OptionsH\x00R\tgrnboost2\x129\n" +
 	"\x05ridge\x18\x02 \x01(\v2!.grnforge.scoring.v1.RidgeOptionsH\x00R\x05ridge\x12E\n" +
 	"\tprecision\x18\x03 \x01(\v2%.grnforge.scoring.v1.PrecisionOptionsH\x00R\tprecision\x123\n" +
 	"\x03clr\x18\x04 \x01(\v2\x1f.grnforge.scoring.v1.ClrOptionsH\x00R\x03clr\x12D\n" +
-	"\vassociation\x18\x05 \x01(\v2 .grnforge.scoring.v1.AssociationH\x00R\vassociation\x12L\n" +
+	"\vassociation\x18\x05 \x01(\v2 .grnforge.scoring.v1.AssociationH\x00R\vassociation\x12<\n" +
+	"\x06genie3\x18\x06 \x01(\v2\".grnforge.scoring.v1.Genie3OptionsH\x00R\x06genie3\x12>\n" +
+	"\tknockouts\x18\a \x01(\v2\x1e.grnforge.scoring.v1.KnockoutsH\x00R\tknockouts\x129\n" +
+	"\bdynamics\x18\x0e \x01(\v2\x1d.grnforge.scoring.v1.DynamicsR\bdynamics\x12L\n" +
 	"\ttransform\x18\x0f \x01(\x0e2$.grnforge.scoring.v1.Model.TransformB\b\xbaH\x05\x82\x01\x02\x10\x01R\ttransform\":\n" +
 	"\tTransform\x12\x19\n" +
 	"\x15TRANSFORM_UNSPECIFIED\x10\x00\x12\x12\n" +
-	"\x0eTRANSFORM_RANK\x10\x01B\x0f\n" +
-	"\x06method\x12\x05\xbaH\x02\b\x01B\xd3\x01\n" +
+	"\x0eTRANSFORM_RANK\x10\x01:\x9e\x01\xbaH\x9a\x01\x1a\x97\x01\n" +
+	"\x0emodel.dynamics\x122dynamics goes only with grnboost2, genie3 or ridge\x1aQ!has(this.dynamics) || has(this.grnboost2) || has(this.genie3) || has(this.ridge)B\x0f\n" +
+	"\x06method\x12\x05\xbaH\x02\b\x01\"8\n" +
+	"\bDynamics\x12,\n" +
+	"\blifetime\x18\x01 \x01(\x01B\x10\xbaH\r\x12\v@\x01)\x00\x00\x00\x00\x00\x00\x00\x00R\blifetime\";\n" +
+	"\tKnockouts\x12.\n" +
+	"\tthreshold\x18\x01 \x01(\x01B\x10\xbaH\r\x12\v@\x01)\x00\x00\x00\x00\x00\x00\x00\x00R\tthresholdB\xd3\x01\n" +
 	"\x17com.grnforge.scoring.v1B\n" +
 	"ModelProtoP\x01Z>github.com/grnforge/grnforge/gen/grnforge/scoring/v1;scoringv1\xa2\x02\x03GSX\xaa\x02\x13Grnforge.Scoring.V1\xca\x02\x13Grnforge\\Scoring\\V1\xe2\x02\x1fGrnforge\\Scoring\\V1\\GPBMetadata\xea\x02\x15Grnforge::Scoring::V1b\x06proto3"
 
@@ -250,28 +394,34 @@ func file_grnforge_scoring_v1_model_proto_rawDescGZIP() []byte {
 }
 
 var file_grnforge_scoring_v1_model_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_grnforge_scoring_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_grnforge_scoring_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_grnforge_scoring_v1_model_proto_goTypes = []any{
 	(Model_Transform)(0),     // 0: grnforge.scoring.v1.Model.Transform
 	(*Model)(nil),            // 1: grnforge.scoring.v1.Model
-	(*Grnboost2Options)(nil), // 2: grnforge.scoring.v1.Grnboost2Options
-	(*RidgeOptions)(nil),     // 3: grnforge.scoring.v1.RidgeOptions
-	(*PrecisionOptions)(nil), // 4: grnforge.scoring.v1.PrecisionOptions
-	(*ClrOptions)(nil),       // 5: grnforge.scoring.v1.ClrOptions
-	(*Association)(nil),      // 6: grnforge.scoring.v1.Association
+	(*Dynamics)(nil),         // 2: grnforge.scoring.v1.Dynamics
+	(*Knockouts)(nil),        // 3: grnforge.scoring.v1.Knockouts
+	(*Grnboost2Options)(nil), // 4: grnforge.scoring.v1.Grnboost2Options
+	(*RidgeOptions)(nil),     // 5: grnforge.scoring.v1.RidgeOptions
+	(*PrecisionOptions)(nil), // 6: grnforge.scoring.v1.PrecisionOptions
+	(*ClrOptions)(nil),       // 7: grnforge.scoring.v1.ClrOptions
+	(*Association)(nil),      // 8: grnforge.scoring.v1.Association
+	(*Genie3Options)(nil),    // 9: grnforge.scoring.v1.Genie3Options
 }
 var file_grnforge_scoring_v1_model_proto_depIdxs = []int32{
-	2, // 0: grnforge.scoring.v1.Model.grnboost2:type_name -> grnforge.scoring.v1.Grnboost2Options
-	3, // 1: grnforge.scoring.v1.Model.ridge:type_name -> grnforge.scoring.v1.RidgeOptions
-	4, // 2: grnforge.scoring.v1.Model.precision:type_name -> grnforge.scoring.v1.PrecisionOptions
-	5, // 3: grnforge.scoring.v1.Model.clr:type_name -> grnforge.scoring.v1.ClrOptions
-	6, // 4: grnforge.scoring.v1.Model.association:type_name -> grnforge.scoring.v1.Association
-	0, // 5: grnforge.scoring.v1.Model.transform:type_name -> grnforge.scoring.v1.Model.Transform
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	4, // 0: grnforge.scoring.v1.Model.grnboost2:type_name -> grnforge.scoring.v1.Grnboost2Options
+	5, // 1: grnforge.scoring.v1.Model.ridge:type_name -> grnforge.scoring.v1.RidgeOptions
+	6, // 2: grnforge.scoring.v1.Model.precision:type_name -> grnforge.scoring.v1.PrecisionOptions
+	7, // 3: grnforge.scoring.v1.Model.clr:type_name -> grnforge.scoring.v1.ClrOptions
+	8, // 4: grnforge.scoring.v1.Model.association:type_name -> grnforge.scoring.v1.Association
+	9, // 5: grnforge.scoring.v1.Model.genie3:type_name -> grnforge.scoring.v1.Genie3Options
+	3, // 6: grnforge.scoring.v1.Model.knockouts:type_name -> grnforge.scoring.v1.Knockouts
+	2, // 7: grnforge.scoring.v1.Model.dynamics:type_name -> grnforge.scoring.v1.Dynamics
+	0, // 8: grnforge.scoring.v1.Model.transform:type_name -> grnforge.scoring.v1.Model.Transform
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_scoring_v1_model_proto_init() }
@@ -287,6 +437,8 @@ func file_grnforge_scoring_v1_model_proto_init() {
 		(*Model_Precision)(nil),
 		(*Model_Clr)(nil),
 		(*Model_Association)(nil),
+		(*Model_Genie3)(nil),
+		(*Model_Knockouts)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -294,7 +446,7 @@ func file_grnforge_scoring_v1_model_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_scoring_v1_model_proto_rawDesc), len(file_grnforge_scoring_v1_model_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   1,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -266,10 +266,26 @@ func (*ClrOptions) Descriptor() ([]byte, []int) {
 
 // Options of random forests.
 type Genie3Options struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The number of trees for each target.
+	Trees *int32 `protobuf:"varint,1,opt,name=trees,def=1000" json:"trees,omitempty"`
+	// The most cuts that a node tries for a candidate, at the values of random samples. A node with no more samples tries all.
+	Cuts *int32 `protobuf:"varint,2,opt,name=cuts,def=16" json:"cuts,omitempty"`
+	// The most samples that are drawn for a tree.
+	Samples *int32 `protobuf:"varint,3,opt,name=samples,def=2048" json:"samples,omitempty"`
+	// The share of the target's variance below which a node is not split. 0 grows the trees in full.
+	Negligible    *float64 `protobuf:"fixed64,4,opt,name=negligible,def=0.002" json:"negligible,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
+
+// Default values for Genie3Options fields.
+const (
+	Default_Genie3Options_Trees      = int32(1000)
+	Default_Genie3Options_Cuts       = int32(16)
+	Default_Genie3Options_Samples    = int32(2048)
+	Default_Genie3Options_Negligible = float64(0.002)
+)
 
 func (x *Genie3Options) Reset() {
 	*x = Genie3Options{}
@@ -301,12 +317,50 @@ func (*Genie3Options) Descriptor() ([]byte, []int) {
 	return file_grnforge_scoring_v1_options_proto_rawDescGZIP(), []int{4}
 }
 
+func (x *Genie3Options) GetTrees() int32 {
+	if x != nil && x.Trees != nil {
+		return *x.Trees
+	}
+	return Default_Genie3Options_Trees
+}
+
+func (x *Genie3Options) GetCuts() int32 {
+	if x != nil && x.Cuts != nil {
+		return *x.Cuts
+	}
+	return Default_Genie3Options_Cuts
+}
+
+func (x *Genie3Options) GetSamples() int32 {
+	if x != nil && x.Samples != nil {
+		return *x.Samples
+	}
+	return Default_Genie3Options_Samples
+}
+
+func (x *Genie3Options) GetNegligible() float64 {
+	if x != nil && x.Negligible != nil {
+		return *x.Negligible
+	}
+	return Default_Genie3Options_Negligible
+}
+
 // Options of random forests on rates of change.
 type Dyngenie3Options struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The number of trees for each target.
+	Trees *int32 `protobuf:"varint,1,opt,name=trees,def=1000" json:"trees,omitempty"`
+	// The genes' mean lifetime 1/α, in the unit of the times. 0 takes it from the spacing of the times.
+	Lifetime      *float64 `protobuf:"fixed64,2,opt,name=lifetime,def=0" json:"lifetime,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
+
+// Default values for Dyngenie3Options fields.
+const (
+	Default_Dyngenie3Options_Trees    = int32(1000)
+	Default_Dyngenie3Options_Lifetime = float64(0)
+)
 
 func (x *Dyngenie3Options) Reset() {
 	*x = Dyngenie3Options{}
@@ -338,12 +392,39 @@ func (*Dyngenie3Options) Descriptor() ([]byte, []int) {
 	return file_grnforge_scoring_v1_options_proto_rawDescGZIP(), []int{5}
 }
 
+func (x *Dyngenie3Options) GetTrees() int32 {
+	if x != nil && x.Trees != nil {
+		return *x.Trees
+	}
+	return Default_Dyngenie3Options_Trees
+}
+
+func (x *Dyngenie3Options) GetLifetime() float64 {
+	if x != nil && x.Lifetime != nil {
+		return *x.Lifetime
+	}
+	return Default_Dyngenie3Options_Lifetime
+}
+
 // Options of boosted trees on rates of change.
 type DynboostOptions struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The number of trees for each target.
+	Trees *int32 `protobuf:"varint,1,opt,name=trees,def=600" json:"trees,omitempty"`
+	// The genes' mean lifetime 1/α, in the unit of the times. 0 takes it from the spacing of the times.
+	Lifetime *float64 `protobuf:"fixed64,2,opt,name=lifetime,def=0" json:"lifetime,omitempty"`
+	// The number of splits from a tree's root to its leaves.
+	Depth         *int32 `protobuf:"varint,3,opt,name=depth,def=1" json:"depth,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
+
+// Default values for DynboostOptions fields.
+const (
+	Default_DynboostOptions_Trees    = int32(600)
+	Default_DynboostOptions_Lifetime = float64(0)
+	Default_DynboostOptions_Depth    = int32(1)
+)
 
 func (x *DynboostOptions) Reset() {
 	*x = DynboostOptions{}
@@ -375,6 +456,27 @@ func (*DynboostOptions) Descriptor() ([]byte, []int) {
 	return file_grnforge_scoring_v1_options_proto_rawDescGZIP(), []int{6}
 }
 
+func (x *DynboostOptions) GetTrees() int32 {
+	if x != nil && x.Trees != nil {
+		return *x.Trees
+	}
+	return Default_DynboostOptions_Trees
+}
+
+func (x *DynboostOptions) GetLifetime() float64 {
+	if x != nil && x.Lifetime != nil {
+		return *x.Lifetime
+	}
+	return Default_DynboostOptions_Lifetime
+}
+
+func (x *DynboostOptions) GetDepth() int32 {
+	if x != nil && x.Depth != nil {
+		return *x.Depth
+	}
+	return Default_DynboostOptions_Depth
+}
+
 var File_grnforge_scoring_v1_options_proto protoreflect.FileDescriptor
 
 const file_grnforge_scoring_v1_options_proto_rawDesc = "" +
@@ -395,10 +497,23 @@ const file_grnforge_scoring_v1_options_proto_rawDesc = "" +
 	"\x10PrecisionOptions\x122\n" +
 	"\x06lambda\x18\x01 \x01(\x01:\x018B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\xfc\xa9\xf1\xd2MbP?R\x06lambda\"\f\n" +
 	"\n" +
-	"ClrOptions\"\x0f\n" +
-	"\rGenie3Options\"\x12\n" +
-	"\x10Dyngenie3Options\"\x11\n" +
-	"\x0fDynboostOptionsB\xd5\x01\n" +
+	"ClrOptions\"\xc8\x01\n" +
+	"\rGenie3Options\x12'\n" +
+	"\x05trees\x18\x01 \x01(\x05:\x041000B\v\xbaH\b\x1a\x06\x18\xa0\x8d\x06(\x01R\x05trees\x12\"\n" +
+	"\x04cuts\x18\x02 \x01(\x05:\x0216B\n" +
+	"\xbaH\a\x1a\x05\x18\x80\x02(\x04R\x04cuts\x12*\n" +
+	"\asamples\x18\x03 \x01(\x05:\x042048B\n" +
+	"\xbaH\a\x1a\x05\x18\xff\x1f(\x02R\asamples\x12>\n" +
+	"\n" +
+	"negligible\x18\x04 \x01(\x01:\x050.002B\x17\xbaH\x14\x12\x12\x11\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\n" +
+	"negligible\"l\n" +
+	"\x10Dyngenie3Options\x12'\n" +
+	"\x05trees\x18\x01 \x01(\x05:\x041000B\v\xbaH\b\x1a\x06\x18\xa0\x8d\x06(\x01R\x05trees\x12/\n" +
+	"\blifetime\x18\x02 \x01(\x01:\x010B\x10\xbaH\r\x12\v@\x01)\x00\x00\x00\x00\x00\x00\x00\x00R\blifetime\"\x8e\x01\n" +
+	"\x0fDynboostOptions\x12&\n" +
+	"\x05trees\x18\x01 \x01(\x05:\x03600B\v\xbaH\b\x1a\x06\x18\xa0\x8d\x06(\x01R\x05trees\x12/\n" +
+	"\blifetime\x18\x02 \x01(\x01:\x010B\x10\xbaH\r\x12\v@\x01)\x00\x00\x00\x00\x00\x00\x00\x00R\blifetime\x12\"\n" +
+	"\x05depth\x18\x03 \x01(\x05:\x011B\t\xbaH\x06\x1a\x04\x18\x05(\x01R\x05depthB\xd5\x01\n" +
 	"\x17com.grnforge.scoring.v1B\fOptionsProtoP\x01Z>github.com/grnforge/grnforge/gen/grnforge/scoring/v1;scoringv1\xa2\x02\x03GSX\xaa\x02\x13Grnforge.Scoring.V1\xca\x02\x13Grnforge\\Scoring\\V1\xe2\x02\x1fGrnforge\\Scoring\\V1\\GPBMetadata\xea\x02\x15Grnforge::Scoring::V1"
 
 var (

@@ -1,0 +1,132 @@
+package scoring
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
+	"github.com/grnforge/grnforge/internal/matrix"
+	"github.com/grnforge/grnforge/internal/parts"
+	"github.com/grnforge/grnforge/internal/profile"
+	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/internal/timeseries"
+	"github.com/grnforge/grnforge/services/scoring/boost"
+	"github.com/grnforge/grnforge/services/scoring/dynamics"
+	"github.com/grnforge/grnforge/services/scoring/forest"
+	"github.com/grnforge/grnforge/services/scoring/knockout"
+	"github.com/grnforge/grnforge/services/scoring/linear"
+)
+
+// regression is what a model explains for a run of targets: their levels, or with steps the levels that they head for.
+type regression struct {
+	*run
+	transform profile.Transform
+	steps     dynamics.Steps
+	// name tells these steps' predictors from all others in the cache. They do not depend on the lifetime.
+	name string
+}
+
+func (r *run) regression(model *scoringv1.Model) (regression, error) {
+	g := regression{run: r, transform: transforms[model.GetTransform()]}
+	if model.GetDynamics() == nil {
+		return g, nil
+	}
+	if timeseries.Transitions(r.Series) == 0 {
+		return g, rpc.UnsuitableData.Errorf("a model of dynamics needs a time series, but no series of the design has two times")
+	}
+	lifetime := model.GetDynamics().GetLifetime()
+	if lifetime == 0 {
+		lifetime = dynamics.Lifetime(r.Series)
+	}
+	g.steps = dynamics.New(r.Series, r.Regulators.Cols, lifetime)
+	g.name = parts.Digest(fmt.Append(nil, r.Series))
+	return g, nil
+}
+
+// ofPredictors is ofRegulators for the regulators as a regression sees them.
+func ofPredictors[T parts.Sized](ctx context.Context, g regression, purpose string, compute func(context.Context, matrix.Matrix) (T, error)) (T, error) {
+	if g.steps == nil {
+		return ofRegulators(ctx, g.work, g.transform, purpose, func(m matrix.Matrix) (T, error) { return compute(ctx, m) })
+	}
+	purpose = fmt.Sprint(purpose, " of steps ", g.name, " and transform ", g.transform)
+	return ofRegulators(ctx, g.work, profile.None, purpose, func(m matrix.Matrix) (T, error) {
+		return compute(ctx, g.transform.Apply(g.steps.Causes(m)))
+	})
+}
+
+// responses returns the values to explain, and for each target the regulator that may not explain it.
+func (g regression) responses() (matrix.Matrix, []int) {
+	levels, perturbed, self := g.targets(profile.None), g.Perturbed, g.self
+	if g.steps != nil {
+		// A gene's own level makes up for the error in its rate of decay.
+		levels, self = g.steps.Effects(levels), slices.Repeat([]int{-1}, len(self))
+		perturbed = g.steps.AtEnds(perturbed)
+	} else if len(perturbed) == 0 {
+		return g.targets(g.transform), self
+	}
+	return g.transform.Apply(knockout.Hide(levels, g.self, perturbed)), self
+}
+
+// signs returns values that have the sign of each pair's association, and must not be written to.
+func (g regression) signs(ctx context.Context) ([]float32, error) {
+	if g.steps == nil {
+		return g.correlation(ctx, profile.None)
+	}
+	g.transform = profile.None
+	set, err := ofPredictors(ctx, g, "correlation", func(_ context.Context, m matrix.Matrix) (*profile.Set, error) { return profile.NewSet(m), nil })
+	if err != nil {
+		return nil, err
+	}
+	responses, _ := g.responses()
+	return set.Correlate(ctx, responses)
+}
+
+func (g regression) boost(ctx context.Context, options *scoringv1.Grnboost2Options, seed uint64) ([]float32, error) {
+	settings := boost.Settings{
+		Trees: int(options.GetTrees()), Window: int(options.GetWindow()), Depth: int(options.GetDepth()),
+		Rate: options.GetRate(), Candidates: options.GetCandidates(), Subsample: options.GetSubsample(), Seed: seed,
+	}
+	if err := settings.Check(); err != nil {
+		return nil, rpc.InvalidRequest.Errorf("grnboost2: %v", err)
+	}
+	bins, err := ofPredictors(ctx, g, "bins", boost.Bin)
+	if err != nil {
+		return nil, err
+	}
+	responses, self := g.responses()
+	return bins.Fit(ctx, responses, self, settings)
+}
+
+func (g regression) forest(ctx context.Context, options *scoringv1.Genie3Options, seed uint64) ([]float32, error) {
+	levels, err := ofPredictors(ctx, g, "levels", forest.Rank)
+	if err != nil {
+		return nil, err
+	}
+	responses, self := g.responses()
+	return levels.Fit(ctx, responses, self, forest.Settings{
+		Trees: int(options.GetTrees()), Cuts: int(options.GetCuts()), Samples: int(options.GetSamples()),
+		Negligible: options.GetNegligible(), Seed: seed,
+	})
+}
+
+type linearMeasure func(*linear.Ridge, context.Context, matrix.Matrix, []int) ([]float32, error)
+
+func (g regression) ridge(ctx context.Context, lambda float64, measure linearMeasure) ([]float32, error) {
+	ridge, err := ofPredictors(ctx, g, fmt.Sprint("ridge ", lambda), func(ctx context.Context, m matrix.Matrix) (*linear.Ridge, error) {
+		return linear.NewRidge(ctx, m, lambda)
+	})
+	if errors.Is(err, linear.ErrIllConditioned) {
+		return nil, rpc.UnsuitableData.Errorf("lambda = %g: %v", lambda, err)
+	} else if err != nil {
+		return nil, err
+	}
+	// A target is left out of its own regression by algebra that needs it equal to its regulator, so none is hidden.
+	responses, self := g.targets(g.transform), g.self
+	if g.steps != nil {
+		responses, self = g.responses()
+	}
+	values, err := measure(ridge, ctx, responses, self)
+	return magnitudes(values), err
+}
