@@ -16,12 +16,15 @@ func newInfer() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "infer EXPRESSION",
 		Short: "Rank which regulator controls which gene",
-		Long: `Infer a network from a table of gene expression, or from standard input for "-".
+		Long: `Infer a network from gene expression: a table of text, xlsx, GCT, a GEO series matrix,
+featureCounts, a 10x folder or HDF5 file, loom, h5ad or Parquet, or standard input for "-".
+Raw counts are normalised for depth and logged. Try grnforge check first on new data.
 
 The network has the columns TF, target, importance and sign, best edge first.
 Progress and a summary go to standard error.`,
 		Example: `  grnforge infer expression.tsv.gz --regulators tfs.txt -o network.tsv
   grnforge infer expression.csv --genes-in rows --method ridge,clr --top 10000
+  grnforge infer cells.h5ad --layer counts --subset cell_type=B --batch donor -o network.tsv
   grnforge infer expression.tsv --method grnboost2 --set grnboost2.trees=500
   grnforge infer expression.tsv --server 127.0.0.1:7465 -o network.csv`,
 		Args: oneArgument,

@@ -2,18 +2,37 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
 	"github.com/grnforge/grnforge/internal/client"
 )
 
 func printSummary(cmd *cobra.Command, fetched client.Fetched, destination string, elapsed time.Duration) {
 	s := fetched.Summary
-	cmd.PrintErrf("Used %s, %s and %s.\n",
-		count(int(s.GetSamples()), "sample"), count(int(s.GetRegulators()), "regulator"), count(int(s.GetTargets()), "target"))
+	cmd.PrintErrf("Used %s.\n", shapeOf(s))
+	printAccount(cmd.ErrOrStderr(), s)
+	edges := count(int(s.GetEdges()), "edge")
+	if int64(fetched.Edges) < s.GetEdges() {
+		edges = fmt.Sprintf("%d of %s", fetched.Edges, edges)
+	}
+	cmd.PrintErrf("Wrote %s to %s in %.1f s.\n", edges, destination, elapsed.Seconds())
+}
+
+func shapeOf(s *gatewayv1.Summary) string {
+	genes := count(int(s.GetRegulators()), "regulator") + " and " + count(int(s.GetTargets()), "target")
+	if s.GetSamples() == 0 { // rankings have none
+		return genes
+	}
+	return count(int(s.GetSamples()), "sample") + ", " + genes
+}
+
+// printAccount prints what was left out and changed.
+func printAccount(w io.Writer, s *gatewayv1.Summary) {
 	for _, omission := range s.GetOmissions() {
 		var examples []string
 		for _, example := range omission.GetExamples() {
@@ -22,16 +41,11 @@ func printSummary(cmd *cobra.Command, fetched client.Fetched, destination string
 		if len(examples) < int(omission.GetCount()) {
 			examples = append(examples, "...")
 		}
-		cmd.PrintErrf("Left out %s: %d (%s).\n", omission.GetCause(), omission.GetCount(), strings.Join(examples, ", "))
+		fmt.Fprintf(w, "Left out %s: %d (%s).\n", omission.GetCause(), omission.GetCount(), strings.Join(examples, ", "))
 	}
 	for _, note := range s.GetNotes() {
-		cmd.PrintErrln(note)
+		fmt.Fprintln(w, note)
 	}
-	edges := count(int(s.GetEdges()), "edge")
-	if int64(fetched.Edges) < s.GetEdges() {
-		edges = fmt.Sprintf("%d of %s", fetched.Edges, edges)
-	}
-	cmd.PrintErrf("Wrote %s to %s in %.1f s.\n", edges, destination, elapsed.Seconds())
 }
 
 func count(n int, thing string) string {

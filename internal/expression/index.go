@@ -74,3 +74,9 @@ func Loosely(name string) string {
 	}
 	return name
 }
+
+// Has reports whether a name finds a gene.
+func (x Index) Has(name string) bool {
+	row, _ := x.Find(name)
+	return row >= 0
+}

@@ -21,6 +21,8 @@ type ReadOptions struct {
 	Hints []string
 	// Layer and Sheet pick a matrix in a file that holds several.
 	Layer, Sheet string
+	// SampleColumns are headings that, if the table has them, describe the samples.
+	SampleColumns []string
 }
 
 // ReadExpression reads a table of delimited text, compressed or not.

@@ -28,10 +28,7 @@ func (r *resolver) lookup(role string, names []string) []int {
 	r.remark("Matched "+role+" ignoring case and version", inexact[expression.Loose])
 	r.remark("Did not match "+role+" that fit several genes if case is ignored", inexact[expression.Ambiguous])
 	if len(inexact[expression.Absent]) < len(names) {
-		dates := slices.DeleteFunc(expression.Dates(names), func(name string) bool {
-			row, _ := r.index.Find(name)
-			return row >= 0
-		})
+		dates := slices.DeleteFunc(expression.Dates(names), r.index.Has)
 		r.remark("Did not match "+role+" that a spreadsheet seems to have turned into dates", dates)
 	}
 	return rows
@@ -75,7 +72,7 @@ func (r *resolver) inOtherMatrices(role string, absent []string) (advice []strin
 	for _, other := range r.dataset.GetOtherMatrices() {
 		index, found := expression.NewIndex(other.GetFurtherGenes(), nil), 0
 		for _, name := range absent {
-			if row, _ := index.Find(name); row >= 0 {
+			if index.Has(name) {
 				found++
 			}
 		}

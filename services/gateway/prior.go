@@ -137,10 +137,7 @@ func (r *resolver) matchGroups(prior *gatewayv1.Prior) (err error) {
 	var members []format.Member
 	if file := prior.GetGroups(); file != nil {
 		members, err = readFile(file, "groups", func(name string, text io.Reader) ([]format.Member, error) {
-			return format.ReadGroups(name, text, func(name string) bool {
-				row, _ := r.index.Find(name)
-				return row >= 0
-			})
+			return format.ReadGroups(name, text, r.index.Has)
 		})
 	}
 	if err != nil || prior.GetGroups() == nil && len(prior.GetGeneGroups()) == 0 {

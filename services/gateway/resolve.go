@@ -34,7 +34,10 @@ func (s Server) resolve(ctx context.Context, asked *gatewayv1.Job) (*gatewayv1.S
 	if err != nil {
 		return nil, err
 	}
-	return r.job, r.resolve(asked)
+	if err := r.resolve(asked); err != nil {
+		return nil, err
+	}
+	return r.job, s.checkFit(ctx, r.job)
 }
 
 func (s Server) newResolver(ctx context.Context, asked *gatewayv1.Job) (*resolver, error) {

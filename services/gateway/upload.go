@@ -2,18 +2,23 @@ package gateway
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"hash"
 	"io"
-	"iter"
 	"math"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
-	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
 	"github.com/grnforge/grnforge/internal/engine"
 	"github.com/grnforge/grnforge/internal/expression"
 	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/format/files"
 	"github.com/grnforge/grnforge/internal/matrix"
+	"github.com/grnforge/grnforge/internal/memory"
 	"github.com/grnforge/grnforge/internal/parts"
 	"github.com/grnforge/grnforge/internal/rpc"
 )
@@ -23,12 +28,11 @@ var orientations = map[gatewayv1.GenesIn]format.Orientation{
 	gatewayv1.GenesIn_GENES_IN_COLUMNS: format.GenesInColumns,
 }
 
-// incoming is a dataset whose blocks may still be on their way.
-type incoming struct {
-	name    string
-	labels  *gatewayv1.Labels
-	samples int
-	blocks  iter.Seq2[matrix.Matrix, error]
+// upload is a dataset on its way in.
+type upload struct {
+	stream gatewayv1.GatewayService_UploadDatasetServer
+	name   string
+	digest hash.Hash
 }
 
 // UploadDataset stores a file or a packed matrix as a dataset.
@@ -37,117 +41,123 @@ func (s Server) UploadDataset(stream gatewayv1.GatewayService_UploadDatasetServe
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	var in *incoming
+	in := upload{stream: stream, name: cmp.Or(first.GetFile().GetName(), first.GetMatrix().GetName(), "the upload"), digest: sha256.New()}
+	var table *expression.Table
+	blame := rpc.BadFile
 	switch header := first.GetContent().(type) {
 	case *gatewayv1.UploadDatasetRequest_File:
-		in, err = receiveFile(header.File, stream)
+		table, err = in.receiveFile(header.File)
 	case *gatewayv1.UploadDatasetRequest_Matrix:
-		in, err = receiveMatrix(header.Matrix, stream)
+		table, err = in.receiveMatrix(header.Matrix)
+		blame = rpc.BadMatrix
 	default:
 		err = rpc.InvalidRequest.Errorf("an upload starts with a file or a matrix header")
 	}
 	if err != nil {
 		return err
 	}
-	dataset, err := s.createDataset(stream.Context(), in.store)
+	described, stored, err := describe(table)
+	if err != nil {
+		return blame.Errorf("%s: %v", in.name, err)
+	}
+	described.DisplayName, described.Sha256 = in.name, hex.EncodeToString(in.digest.Sum(nil))
+	dataset, err := s.createDataset(stream.Context(), func(w *engine.Writer) (*gatewayv1.Dataset, error) {
+		stored.Expression = parts.Join(table.Values.Cols, nil)
+		for block := range parts.Blocks(table.Values) {
+			if err := stream.Context().Err(); err != nil {
+				return nil, err
+			}
+			w.Store(block)
+			stored.Expression.Blocks = append(stored.Expression.Blocks, block)
+			stored.Expression.Rows += block.GetRows()
+		}
+		return described, w.Append(stored)
+	})
 	if err != nil {
 		return err
 	}
 	return stream.SendAndClose(dataset)
 }
 
-func (in *incoming) store(w *engine.Writer) (*gatewayv1.Dataset, error) {
-	var blocks []*typev1.Block
-	for rows, err := range in.blocks {
-		if err != nil {
-			return nil, err
-		}
-		for block := range parts.Blocks(rows) {
-			w.Store(block)
-			blocks = append(blocks, block)
-		}
-	}
-	stored := &gatewayv1.StoredDataset{Labels: in.labels, Expression: parts.Join(in.samples, blocks)}
-	return &gatewayv1.Dataset{DisplayName: in.name, Genes: stored.GetExpression().GetRows(), Samples: int32(in.samples)}, w.Append(stored)
-}
-
-func receiveFile(header *gatewayv1.FileHeader, stream gatewayv1.GatewayService_UploadDatasetServer) (*incoming, error) {
+func (in upload) receiveFile(header *gatewayv1.FileHeader) (*expression.Table, error) {
 	hints, err := namesIn(header.GetExpectedGenes())
 	if err != nil {
 		return nil, err
 	}
-	name := cmp.Or(header.GetName(), "the upload")
-	table, err := format.ReadExpression(name, readChunks(stream.Recv), format.ReadOptions{GenesIn: orientations[header.GetGenesIn()], Hints: hints})
+	content := io.TeeReader(readChunks(in.stream.Recv), in.digest)
+	table, err := files.Read(in.name, content, format.ReadOptions{
+		GenesIn: orientations[header.GetGenesIn()], Hints: hints,
+		Layer: header.GetLayer(), Sheet: header.GetSheet(), SampleColumns: header.GetSampleColumns(),
+	})
+	if err == nil {
+		_, err = io.Copy(io.Discard, content) // the digest is of the whole file
+	}
 	if err != nil {
 		return nil, badFile(err)
 	}
-	return &incoming{
-		name:    name,
-		labels:  &gatewayv1.Labels{Genes: table.Genes, Samples: table.Samples, Series: table.Series, Times: table.Times},
-		samples: table.Values.Cols,
-		blocks:  func(yield func(matrix.Matrix, error) bool) { yield(table.Values, nil) },
-	}, nil
+	return table, nil
 }
 
-func receiveMatrix(header *gatewayv1.MatrixHeader, stream gatewayv1.GatewayService_UploadDatasetServer) (*incoming, error) {
-	in := &incoming{name: cmp.Or(header.GetName(), "the upload"), labels: header.GetLabels(), samples: int(header.GetSamples())}
-	if err := in.checkLabels(); err != nil {
+func (in upload) receiveMatrix(header *gatewayv1.MatrixHeader) (*expression.Table, error) {
+	labels := header.GetLabels()
+	table := &expression.Table{
+		Genes: labels.GetGenes(), IDs: labels.GetIds(), Samples: labels.GetSamples(), Series: labels.GetSeries(), Times: labels.GetTimes(),
+		SampleColumns: asText(labels.GetSampleColumns()), Values: matrix.Matrix{Cols: int(header.GetSamples())},
+	}
+	if err := in.checkLabels(table); err != nil {
 		return nil, err
 	}
-	in.blocks = func(yield func(matrix.Matrix, error) bool) {
-		genes, received := len(in.labels.GetGenes()), 0
-		for request, err := range rpc.Messages(stream) {
-			var rows []matrix.Row
-			if err == nil {
-				rows, err = in.decode(request.GetBlock(), received)
-			}
-			if !yield(matrix.Matrix{Cols: in.samples, Rows: rows}, err) {
-				return
-			}
-			received += len(rows)
-		}
-		if received < genes {
-			yield(matrix.Matrix{}, rpc.BadMatrix.Errorf("%s: the blocks hold %d genes, and the labels name %d", in.name, received, genes))
-		}
-	}
-	return in, nil
-}
-
-// decode checks the block that follows the first genes.
-func (in *incoming) decode(block *typev1.Block, first int) ([]matrix.Row, error) {
-	genes := in.labels.GetGenes()
-	if block == nil || block.GetPart().GetDigest() != "" {
-		return nil, rpc.InvalidRequest.Errorf("only blocks with inline bytes may follow a matrix header")
-	}
-	if first+int(block.GetRows()) > len(genes) {
-		return nil, rpc.BadMatrix.Errorf("%s: the blocks hold more than the %d genes that the labels name", in.name, len(genes))
-	}
-	rows, err := parts.DecodeRows(block, block.GetPart().GetData(), in.samples, 0, int(block.GetRows()))
+	encoded, err := proto.MarshalOptions{Deterministic: true}.Marshal(labels)
 	if err != nil {
-		return nil, rpc.BadMatrix.Errorf("%s: the block that starts with gene %q: %v", in.name, genes[first], err)
+		return nil, err
 	}
-	return rows, nil
+	in.digest.Write(encoded)
+	budget := memory.NewBudget()
+	for request, err := range rpc.Messages(in.stream) {
+		if err != nil {
+			return nil, err
+		}
+		block, first := request.GetBlock(), len(table.Values.Rows)
+		if block == nil || block.GetPart().GetDigest() != "" {
+			return nil, rpc.InvalidRequest.Errorf("only blocks with inline bytes may follow a matrix header")
+		}
+		if first+int(block.GetRows()) > len(table.Genes) {
+			return nil, rpc.BadMatrix.Errorf("%s: the blocks hold more than the %d genes that the labels name", in.name, len(table.Genes))
+		}
+		if err := budget.Spend(len(block.GetPart().GetData())); err != nil {
+			return nil, tooLarge.Errorf("%s: %v", in.name, err)
+		}
+		rows, err := parts.DecodeGiven(block, table.Values.Cols)
+		if err != nil {
+			return nil, rpc.BadMatrix.Errorf("%s: the block that starts with gene %q: %v", in.name, table.Genes[first], err)
+		}
+		in.digest.Write(block.GetPart().GetData())
+		table.Values.Rows = append(table.Values.Rows, rows...)
+	}
+	if len(table.Values.Rows) < len(table.Genes) {
+		return nil, rpc.BadMatrix.Errorf("%s: the blocks hold %d genes, and the labels name %d", in.name, len(table.Values.Rows), len(table.Genes))
+	}
+	return table, nil
 }
 
-func (in *incoming) checkLabels() error {
-	l := in.labels
-	if n := len(l.GetGenes()); n == 0 || n > expression.MaxGenes {
+func (in upload) checkLabels(t *expression.Table) error {
+	if n := len(t.Genes); n == 0 || n > expression.MaxGenes {
 		return rpc.BadMatrix.Errorf("%s: got %d genes, want 1 to %d", in.name, n, expression.MaxGenes)
 	}
-	for _, n := range []int{len(l.GetSamples()), len(l.GetSeries()), len(l.GetTimes())} {
-		if n != 0 && n != in.samples {
-			return rpc.BadMatrix.Errorf("%s: a list of sample labels has %d entries, for %d samples", in.name, n, in.samples)
+	if n := len(t.IDs); n != 0 && n != len(t.Genes) {
+		return rpc.BadMatrix.Errorf("%s: got %d second names, for %d genes", in.name, n, len(t.Genes))
+	}
+	lengths := slices.DeleteFunc([]int{len(t.Samples), len(t.Series), len(t.Times)}, func(n int) bool { return n == 0 })
+	for _, column := range t.SampleColumns {
+		lengths = append(lengths, len(column.Cells))
+	}
+	for _, n := range lengths {
+		if n != t.Values.Cols {
+			return rpc.BadMatrix.Errorf("%s: a list of sample labels has %d entries, for %d samples", in.name, n, t.Values.Cols)
 		}
 	}
-	if slices.ContainsFunc(l.GetTimes(), func(t float64) bool { return math.IsInf(t, 0) }) {
+	if slices.ContainsFunc(t.Times, func(time float64) bool { return math.IsInf(time, 0) }) {
 		return rpc.BadMatrix.Errorf("%s: a sample's time is infinite", in.name)
-	}
-	seen := make(map[string]bool, len(l.GetGenes()))
-	for row, gene := range l.GetGenes() {
-		if gene == "" || seen[gene] {
-			return rpc.BadMatrix.Errorf("%s: the name of gene %d, %q, is empty or repeated", in.name, row, gene)
-		}
-		seen[gene] = true
 	}
 	return nil
 }

@@ -1,89 +1,95 @@
 package scoring
 
 import (
+	"context"
+	"errors"
 	"slices"
 
 	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
+	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
 	"github.com/grnforge/grnforge/internal/matrix"
 	"github.com/grnforge/grnforge/internal/parts"
 	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/services/scoring/normalize"
 )
 
-// Prepare leaves out constant genes and sends the regulators and the targets as matrices of their own.
+// valuesPerRun bounds what is held of the prepared data at once.
+const valuesPerRun = 2 << 20
+
+// Prepare follows a recipe, and sends the regulators and the targets as matrices of their own.
 func (s Server) Prepare(request *scoringv1.PrepareRequest, stream scoringv1.ScoringService_PrepareServer) error {
+	ctx := stream.Context()
 	expression, err := s.Parts.Matrix("expression", request.GetExpression())
 	if err != nil {
 		return err
 	}
-	selection, err := selectGenes(expression, request)
+	screening, err := parts.NewScreening(request)
+	if err != nil {
+		return err
+	}
+	if err := screening.AddRows(ctx, expression.Rows); err != nil {
+		return err
+	}
+	selection, err := screening.Result()
+	if err != nil {
+		return err
+	}
+	rowOf, err := follow(ctx, request.GetRecipe(), expression, screening)
 	if err != nil {
 		return err
 	}
 	if err := stream.Send(&scoringv1.PrepareResponse{Content: &scoringv1.PrepareResponse_Selection{Selection: selection}}); err != nil {
 		return err
 	}
-	for block := range parts.Blocks(pick(expression, selection.GetRegulators())) {
-		if err := stream.Send(&scoringv1.PrepareResponse{Content: &scoringv1.PrepareResponse_Regulators{Regulators: block}}); err != nil {
-			return err
-		}
+	err = sendRows(selection.GetRegulators(), screening.Sampling.Len, rowOf, func(block *typev1.Block) error {
+		return stream.Send(&scoringv1.PrepareResponse{Content: &scoringv1.PrepareResponse_Regulators{Regulators: block}})
+	})
+	if err != nil {
+		return err
 	}
-	for block := range parts.Blocks(pick(expression, selection.GetTargets())) {
-		if err := stream.Send(&scoringv1.PrepareResponse{Content: &scoringv1.PrepareResponse_Targets{Targets: block}}); err != nil {
-			return err
-		}
-	}
-	return nil
+	return sendRows(selection.GetTargets(), screening.Sampling.Len, rowOf, func(block *typev1.Block) error {
+		return stream.Send(&scoringv1.PrepareResponse{Content: &scoringv1.PrepareResponse_Targets{Targets: block}})
+	})
 }
 
-func selectGenes(expression matrix.Matrix, request *scoringv1.PrepareRequest) (*scoringv1.Selection, error) {
-	isRegulator, err := rowSet("regulators", request.GetRegulators(), len(expression.Rows))
-	if err != nil {
-		return nil, err
+// follow returns the function that gives a gene's prepared values.
+func follow(ctx context.Context, recipe *scoringv1.Recipe, m matrix.Matrix, screening parts.Screening) (func(gene uint32) matrix.Row, error) {
+	var logarithm *normalize.Logarithm
+	if how := recipe.GetNormalization(); how != scoringv1.Recipe_NORMALIZATION_UNSPECIFIED {
+		depths, err := normalize.Depths(ctx, m, screening.Sampling)
+		if errors.Is(err, normalize.ErrNegative) {
+			return nil, rpc.UnsuitableData.Errorf("%v", err)
+		} else if err != nil {
+			return nil, err
+		}
+		logarithm = normalize.NewLogarithm(depths, how == scoringv1.Recipe_NORMALIZATION_COUNTS)
 	}
-	isTarget, err := rowSet("targets", request.GetTargets(), len(expression.Rows))
-	if err != nil {
-		return nil, err
+	steps := normalize.NewSteps(m, screening.Sampling, logarithm)
+	if len(recipe.GetBatches()) > 0 {
+		genes := slices.Compact(slices.Sorted(slices.Values(slices.Concat(screening.Regulators, screening.Targets))))
+		return steps.Row, steps.RemoveBatches(ctx, screening.Batches, genes, normalize.FilledZeros)
 	}
-	s := &scoringv1.Selection{}
-	for row := range expression.Rows {
-		if (isRegulator[row] || isTarget[row]) && expression.IsConstant(row) {
-			s.Constant = append(s.Constant, uint32(row))
+	if logarithm == nil && len(recipe.GetSamples()) == 0 {
+		return func(gene uint32) matrix.Row { return m.Rows[gene] }, nil
+	}
+	return steps.Row, nil
+}
+
+// sendRows prepares genes and sends them as blocks, a run at a time.
+func sendRows(genes []uint32, samples int, rowOf func(gene uint32) matrix.Row, send func(*typev1.Block) error) error {
+	run, values := matrix.Matrix{Cols: samples}, 0
+	for i, gene := range genes {
+		row := rowOf(gene)
+		run.Rows, values = append(run.Rows, row), values+len(row.Values)
+		if values < valuesPerRun && i+1 < len(genes) {
 			continue
 		}
-		if isRegulator[row] {
-			s.Regulators = append(s.Regulators, uint32(row))
+		for block := range parts.Blocks(run) {
+			if err := send(block); err != nil {
+				return err
+			}
 		}
-		if isTarget[row] {
-			s.Targets = append(s.Targets, uint32(row))
-		}
+		run.Rows, values = nil, 0
 	}
-	switch {
-	case len(s.Regulators) == 0:
-		return nil, rpc.UnsuitableData.Errorf("no regulator varies: each has one value in all samples")
-	case len(s.Targets) == 0:
-		return nil, rpc.UnsuitableData.Errorf("no target varies: each has one value in all samples")
-	case len(s.Targets) == 1 && slices.Equal(s.Regulators, s.Targets):
-		return nil, rpc.UnsuitableData.Errorf("only one gene varies, and a gene is never its own regulator")
-	}
-	return s, nil
-}
-
-// rowSet marks the listed rows, or all when none is listed.
-func rowSet(name string, listed []uint32, rows int) ([]bool, error) {
-	set := slices.Repeat([]bool{len(listed) == 0}, rows)
-	for _, row := range listed {
-		if int(row) >= rows {
-			return nil, rpc.InvalidRequest.Errorf("%s names row %d, but there are %d genes", name, row, rows)
-		}
-		set[row] = true
-	}
-	return set, nil
-}
-
-func pick(m matrix.Matrix, genes []uint32) matrix.Matrix {
-	rows := make([]int, len(genes))
-	for i, gene := range genes {
-		rows[i] = int(gene)
-	}
-	return m.Select(rows)
+	return nil
 }

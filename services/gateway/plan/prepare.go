@@ -15,15 +15,20 @@ const stagePrepare = "prepare"
 func (p *Plan) prepareStage() engine.Stage {
 	return engine.Stage{
 		Name:   stagePrepare,
-		Weight: 2e-8 * float64(p.shape.samples) * float64(p.shape.regulators+p.shape.targets),
+		Weight: 5e-8 * float64(p.job.GetNonZeros()),
 		Calls: func(context.Context, engine.Results) ([]engine.Call, error) {
-			return []engine.Call{{Method: scoringv1.ScoringService_Prepare_FullMethodName, Request: &scoringv1.PrepareRequest{
-				Expression: p.job.GetDataset().GetExpression(),
-				Regulators: p.job.GetRegulators().GetRows(),
-				Targets:    p.job.GetTargets().GetRows(),
-				Recipe:     p.job.GetRecipe(),
-			}}}, nil
+			return []engine.Call{{Method: scoringv1.ScoringService_Prepare_FullMethodName, Request: p.PrepareRequest()}}, nil
 		},
+	}
+}
+
+// PrepareRequest returns the request of the first stage.
+func (p *Plan) PrepareRequest() *scoringv1.PrepareRequest {
+	return &scoringv1.PrepareRequest{
+		Expression: p.job.GetDataset().GetExpression(),
+		Regulators: p.job.GetRegulators().GetRows(),
+		Targets:    p.job.GetTargets().GetRows(),
+		Recipe:     p.job.GetRecipe(),
 	}
 }
 

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package memory
+
+func freeAddressSpace() (free int64, capped bool) { return 0, false }

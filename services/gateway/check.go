@@ -1,0 +1,103 @@
+package gateway
+
+import (
+	"context"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
+	"github.com/grnforge/grnforge/internal/memory"
+	"github.com/grnforge/grnforge/internal/parts"
+	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/services/gateway/plan"
+)
+
+var tooLarge = rpc.Reason{Name: "TOO_LARGE", Code: codes.ResourceExhausted}
+
+// Check tells what a job would use and take, without starting it.
+func (s Server) Check(ctx context.Context, request *gatewayv1.CheckRequest) (*gatewayv1.CheckResponse, error) {
+	r, err := s.newResolver(ctx, request.GetJob())
+	if err != nil {
+		return nil, err
+	}
+	response := &gatewayv1.CheckResponse{Reading: r.reading}
+	if err = r.resolve(request.GetJob()); err == nil {
+		err = s.foresee(ctx, r.job, response)
+	}
+	problem, ofTheJob := status.FromError(err)
+	if !ofTheJob {
+		return nil, err
+	}
+	if err != nil {
+		response.Problem = problem.Proto()
+	}
+	if response.Summary == nil {
+		response.Summary = &gatewayv1.Summary{Omissions: r.GetOmissions(), Notes: r.GetNotes()}
+	}
+	response.MatchedRegulators, response.UnmatchedRegulators = int32(len(r.job.GetRegulators().GetRows())), int32(len(r.job.GetRegulators().GetAbsent()))
+	return response, nil
+}
+
+// foresee fills in what a job would use and take, as far as it could go.
+func (s Server) foresee(ctx context.Context, job *gatewayv1.StoredJob, response *gatewayv1.CheckResponse) error {
+	p, err := plan.New(job)
+	if err != nil {
+		return err
+	}
+	if job.GetDataset().GetExpression() != nil {
+		selection, err := s.selectGenes(ctx, p.PrepareRequest())
+		if response.Summary = p.Account(selection); err != nil {
+			return err
+		}
+		selected := proto.CloneOf(job)
+		selected.Regulators.Rows, selected.Targets.Rows = selection.GetRegulators(), selection.GetTargets()
+		if p, err = plan.New(selected); err != nil {
+			return err
+		}
+	}
+	const longest = 100 * 365 * 24 * time.Hour
+	response.ExpectedTime = durationpb.New(time.Duration(min(p.Seconds(), longest.Seconds()) * float64(time.Second)))
+	response.ExpectedMemory = p.Bytes()
+	if limit := memory.Limit(); p.Bytes() > limit {
+		return tooLarge.Errorf("the job needs about %s of memory, and this process may use %s; "+
+			"give it more, or use fewer genes (--regulators, --targets) or samples (--subset)", memory.Size(p.Bytes()), memory.Size(limit))
+	}
+	return nil
+}
+
+// checkFit refuses a job that cannot fit in memory.
+func (s Server) checkFit(ctx context.Context, job *gatewayv1.StoredJob) error {
+	if p, err := plan.New(job); err != nil || p.Bytes() <= memory.Limit() {
+		return err
+	}
+	// It may yet fit without the genes that would be left out.
+	return s.foresee(ctx, job, &gatewayv1.CheckResponse{})
+}
+
+// selectGenes returns the selection that preparation would make, reading one block at a time.
+func (s Server) selectGenes(ctx context.Context, request *scoringv1.PrepareRequest) (*scoringv1.Selection, error) {
+	screening, err := parts.NewScreening(request)
+	if err != nil {
+		return nil, err
+	}
+	read := s.Engine.PartReader()
+	for _, block := range request.GetExpression().GetBlocks() {
+		data, err := read(ctx, block.GetPart())
+		if err != nil {
+			return nil, err
+		}
+		rows, err := parts.DecodeRows(block, data, int(request.GetExpression().GetColumns()), 0, int(block.GetRows()))
+		if err != nil {
+			return nil, err
+		}
+		if err := screening.AddRows(ctx, rows); err != nil {
+			return nil, err
+		}
+	}
+	return screening.Result()
+}
