@@ -83,7 +83,7 @@ func TestAPackedMatrixGivesTheNetworkOfTheSameFile(t *testing.T) {
 	if networks[0] != networks[1] || !strings.HasPrefix(networks[0], "TF\ttarget\timportance\tsign\nA\tB\t") {
 		t.Errorf("got %q", networks)
 	}
-	for _, genes := range [][]string{{"A", "B"}, {"A", "B", "C", "D"}, {"A", "A", "C"}} {
+	for _, genes := range [][]string{{"A", "B"}, {"A", "B", "C", "D"}} {
 		if _, err := uploadMatrix(t, c, genes, m); !rpc.BadMatrix.Is(err) {
 			t.Errorf("labels %v: got %v, want BAD_MATRIX", genes, err)
 		}

@@ -22,7 +22,7 @@ func shapeOf(job *gatewayv1.StoredJob) shape {
 	expression := job.GetDataset().GetExpression()
 	genes := int(expression.GetRows())
 	return shape{
-		samples:    int(expression.GetColumns()),
+		samples:    cmp.Or(len(job.GetRecipe().GetSamples()), int(expression.GetColumns())),
 		regulators: cmp.Or(len(job.GetRegulators().GetRows()), genes),
 		targets:    cmp.Or(len(job.GetTargets().GetRows()), genes),
 	}
