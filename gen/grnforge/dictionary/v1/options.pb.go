@@ -9,6 +9,7 @@
 package dictionaryv1
 
 import (
+	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -23,12 +24,238 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// A named group of settings.
+type DictionaryOptions_Preset int32
+
+const (
+	// Atoms chosen from the data, budgets by residual of at most 6, weighted scores, and 8 restarts.
+	DictionaryOptions_PRESET_UNSPECIFIED DictionaryOptions_Preset = 0
+	// Twice as many atoms as regulators but at most a quarter of the targets, random budgets of 2 to 4, plain confidences, and one fit.
+	DictionaryOptions_PRESET_PAPER DictionaryOptions_Preset = 1
+)
+
+// Enum value maps for DictionaryOptions_Preset.
+var (
+	DictionaryOptions_Preset_name = map[int32]string{
+		0: "PRESET_UNSPECIFIED",
+		1: "PRESET_PAPER",
+	}
+	DictionaryOptions_Preset_value = map[string]int32{
+		"PRESET_UNSPECIFIED": 0,
+		"PRESET_PAPER":       1,
+	}
+)
+
+func (x DictionaryOptions_Preset) Enum() *DictionaryOptions_Preset {
+	p := new(DictionaryOptions_Preset)
+	*p = x
+	return p
+}
+
+func (x DictionaryOptions_Preset) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (DictionaryOptions_Preset) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_dictionary_v1_options_proto_enumTypes[0].Descriptor()
+}
+
+func (DictionaryOptions_Preset) Type() protoreflect.EnumType {
+	return &file_grnforge_dictionary_v1_options_proto_enumTypes[0]
+}
+
+func (x DictionaryOptions_Preset) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *DictionaryOptions_Preset) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = DictionaryOptions_Preset(num)
+	return nil
+}
+
+// Deprecated: Use DictionaryOptions_Preset.Descriptor instead.
+func (DictionaryOptions_Preset) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_dictionary_v1_options_proto_rawDescGZIP(), []int{0, 0}
+}
+
+// A rule for the number of atoms that a gene uses.
+type DictionaryOptions_Budget int32
+
+const (
+	// As in the preset.
+	DictionaryOptions_BUDGET_UNSPECIFIED DictionaryOptions_Budget = 0
+	// As many as lower its residual by more than chance would, up to the sparsity.
+	DictionaryOptions_BUDGET_RESIDUAL DictionaryOptions_Budget = 1
+	// From 2 to the sparsity, dealt out at random.
+	DictionaryOptions_BUDGET_RANDOM DictionaryOptions_Budget = 2
+	// The sparsity, for all genes.
+	DictionaryOptions_BUDGET_UNIFORM DictionaryOptions_Budget = 3
+)
+
+// Enum value maps for DictionaryOptions_Budget.
+var (
+	DictionaryOptions_Budget_name = map[int32]string{
+		0: "BUDGET_UNSPECIFIED",
+		1: "BUDGET_RESIDUAL",
+		2: "BUDGET_RANDOM",
+		3: "BUDGET_UNIFORM",
+	}
+	DictionaryOptions_Budget_value = map[string]int32{
+		"BUDGET_UNSPECIFIED": 0,
+		"BUDGET_RESIDUAL":    1,
+		"BUDGET_RANDOM":      2,
+		"BUDGET_UNIFORM":     3,
+	}
+)
+
+func (x DictionaryOptions_Budget) Enum() *DictionaryOptions_Budget {
+	p := new(DictionaryOptions_Budget)
+	*p = x
+	return p
+}
+
+func (x DictionaryOptions_Budget) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (DictionaryOptions_Budget) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_dictionary_v1_options_proto_enumTypes[1].Descriptor()
+}
+
+func (DictionaryOptions_Budget) Type() protoreflect.EnumType {
+	return &file_grnforge_dictionary_v1_options_proto_enumTypes[1]
+}
+
+func (x DictionaryOptions_Budget) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *DictionaryOptions_Budget) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = DictionaryOptions_Budget(num)
+	return nil
+}
+
+// Deprecated: Use DictionaryOptions_Budget.Descriptor instead.
+func (DictionaryOptions_Budget) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_dictionary_v1_options_proto_rawDescGZIP(), []int{0, 1}
+}
+
+// A rule for an edge's importance.
+type DictionaryOptions_Score int32
+
+const (
+	// As in the preset.
+	DictionaryOptions_SCORE_UNSPECIFIED DictionaryOptions_Score = 0
+	// The quantile of the regulator's absolute correlations with the target's atoms.
+	DictionaryOptions_SCORE_CONFIDENCE DictionaryOptions_Score = 1
+	// The same, with each correlation weighted by the target's coefficient and by how well atom and regulator single each other out.
+	DictionaryOptions_SCORE_WEIGHTED DictionaryOptions_Score = 2
+)
+
+// Enum value maps for DictionaryOptions_Score.
+var (
+	DictionaryOptions_Score_name = map[int32]string{
+		0: "SCORE_UNSPECIFIED",
+		1: "SCORE_CONFIDENCE",
+		2: "SCORE_WEIGHTED",
+	}
+	DictionaryOptions_Score_value = map[string]int32{
+		"SCORE_UNSPECIFIED": 0,
+		"SCORE_CONFIDENCE":  1,
+		"SCORE_WEIGHTED":    2,
+	}
+)
+
+func (x DictionaryOptions_Score) Enum() *DictionaryOptions_Score {
+	p := new(DictionaryOptions_Score)
+	*p = x
+	return p
+}
+
+func (x DictionaryOptions_Score) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (DictionaryOptions_Score) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_dictionary_v1_options_proto_enumTypes[2].Descriptor()
+}
+
+func (DictionaryOptions_Score) Type() protoreflect.EnumType {
+	return &file_grnforge_dictionary_v1_options_proto_enumTypes[2]
+}
+
+func (x DictionaryOptions_Score) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *DictionaryOptions_Score) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = DictionaryOptions_Score(num)
+	return nil
+}
+
+// Deprecated: Use DictionaryOptions_Score.Descriptor instead.
+func (DictionaryOptions_Score) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_dictionary_v1_options_proto_rawDescGZIP(), []int{0, 2}
+}
+
 // Options of dictionary learning.
 type DictionaryOptions struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The settings that fill in the options left at 0 or auto.
+	Preset *DictionaryOptions_Preset `protobuf:"varint,1,opt,name=preset,enum=grnforge.dictionary.v1.DictionaryOptions_Preset" json:"preset,omitempty"`
+	// The number of atoms, at most the targets and 2,048. 0 leaves it to the preset.
+	Atoms *int32 `protobuf:"varint,2,opt,name=atoms,def=0" json:"atoms,omitempty"`
+	// The most atoms that one gene uses: below the samples, and at most the atoms and 64. 0 leaves it to the preset.
+	Sparsity *int32 `protobuf:"varint,3,opt,name=sparsity,def=0" json:"sparsity,omitempty"`
+	// How many atoms each gene uses.
+	Budget *DictionaryOptions_Budget `protobuf:"varint,4,opt,name=budget,enum=grnforge.dictionary.v1.DictionaryOptions_Budget" json:"budget,omitempty"`
+	// The number of fits from different starts whose scores are averaged. 0 leaves it to the preset.
+	Restarts *int32 `protobuf:"varint,5,opt,name=restarts,def=0" json:"restarts,omitempty"`
+	// The most iterations of one fit.
+	Iterations *int32 `protobuf:"varint,6,opt,name=iterations,def=200" json:"iterations,omitempty"`
+	// A fit has settled when its error falls by less than this share: in 5 iterations while it chooses its atoms, otherwise in 40. 0 runs all iterations.
+	Tolerance *float64 `protobuf:"fixed64,7,opt,name=tolerance,def=0.01" json:"tolerance,omitempty"`
+	// What an edge's importance is.
+	Score *DictionaryOptions_Score `protobuf:"varint,8,opt,name=score,enum=grnforge.dictionary.v1.DictionaryOptions_Score" json:"score,omitempty"`
+	// The quantile over a target's atoms, α in the paper. 1 is the maximum.
+	Quantile *float64 `protobuf:"fixed64,9,opt,name=quantile,def=1" json:"quantile,omitempty"`
+	// Edges of a lower confidence are left out, whichever score ranks them. The paper draws its networks at 0.8.
+	Cutoff *float64 `protobuf:"fixed64,10,opt,name=cutoff,def=0" json:"cutoff,omitempty"`
+	// Whether atoms and regulators are correlated by their ranks, not their values.
+	Spearman *bool `protobuf:"varint,11,opt,name=spearman,def=0" json:"spearman,omitempty"`
+	// The absolute correlation from which an atom matches a regulator.
+	Match         *float64 `protobuf:"fixed64,12,opt,name=match,def=0.8" json:"match,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
+
+// Default values for DictionaryOptions fields.
+const (
+	Default_DictionaryOptions_Atoms      = int32(0)
+	Default_DictionaryOptions_Sparsity   = int32(0)
+	Default_DictionaryOptions_Restarts   = int32(0)
+	Default_DictionaryOptions_Iterations = int32(200)
+	Default_DictionaryOptions_Tolerance  = float64(0.01)
+	Default_DictionaryOptions_Quantile   = float64(1)
+	Default_DictionaryOptions_Cutoff     = float64(0)
+	Default_DictionaryOptions_Spearman   = bool(false)
+	Default_DictionaryOptions_Match      = float64(0.8)
+)
 
 func (x *DictionaryOptions) Reset() {
 	*x = DictionaryOptions{}
@@ -60,12 +287,125 @@ func (*DictionaryOptions) Descriptor() ([]byte, []int) {
 	return file_grnforge_dictionary_v1_options_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *DictionaryOptions) GetPreset() DictionaryOptions_Preset {
+	if x != nil && x.Preset != nil {
+		return *x.Preset
+	}
+	return DictionaryOptions_PRESET_UNSPECIFIED
+}
+
+func (x *DictionaryOptions) GetAtoms() int32 {
+	if x != nil && x.Atoms != nil {
+		return *x.Atoms
+	}
+	return Default_DictionaryOptions_Atoms
+}
+
+func (x *DictionaryOptions) GetSparsity() int32 {
+	if x != nil && x.Sparsity != nil {
+		return *x.Sparsity
+	}
+	return Default_DictionaryOptions_Sparsity
+}
+
+func (x *DictionaryOptions) GetBudget() DictionaryOptions_Budget {
+	if x != nil && x.Budget != nil {
+		return *x.Budget
+	}
+	return DictionaryOptions_BUDGET_UNSPECIFIED
+}
+
+func (x *DictionaryOptions) GetRestarts() int32 {
+	if x != nil && x.Restarts != nil {
+		return *x.Restarts
+	}
+	return Default_DictionaryOptions_Restarts
+}
+
+func (x *DictionaryOptions) GetIterations() int32 {
+	if x != nil && x.Iterations != nil {
+		return *x.Iterations
+	}
+	return Default_DictionaryOptions_Iterations
+}
+
+func (x *DictionaryOptions) GetTolerance() float64 {
+	if x != nil && x.Tolerance != nil {
+		return *x.Tolerance
+	}
+	return Default_DictionaryOptions_Tolerance
+}
+
+func (x *DictionaryOptions) GetScore() DictionaryOptions_Score {
+	if x != nil && x.Score != nil {
+		return *x.Score
+	}
+	return DictionaryOptions_SCORE_UNSPECIFIED
+}
+
+func (x *DictionaryOptions) GetQuantile() float64 {
+	if x != nil && x.Quantile != nil {
+		return *x.Quantile
+	}
+	return Default_DictionaryOptions_Quantile
+}
+
+func (x *DictionaryOptions) GetCutoff() float64 {
+	if x != nil && x.Cutoff != nil {
+		return *x.Cutoff
+	}
+	return Default_DictionaryOptions_Cutoff
+}
+
+func (x *DictionaryOptions) GetSpearman() bool {
+	if x != nil && x.Spearman != nil {
+		return *x.Spearman
+	}
+	return Default_DictionaryOptions_Spearman
+}
+
+func (x *DictionaryOptions) GetMatch() float64 {
+	if x != nil && x.Match != nil {
+		return *x.Match
+	}
+	return Default_DictionaryOptions_Match
+}
+
 var File_grnforge_dictionary_v1_options_proto protoreflect.FileDescriptor
 
 const file_grnforge_dictionary_v1_options_proto_rawDesc = "" +
 	"\n" +
-	"$grnforge/dictionary/v1/options.proto\x12\x16grnforge.dictionary.v1\"\x13\n" +
-	"\x11DictionaryOptionsB\xea\x01\n" +
+	"$grnforge/dictionary/v1/options.proto\x12\x16grnforge.dictionary.v1\x1a\x1bbuf/validate/validate.proto\"\x8e\a\n" +
+	"\x11DictionaryOptions\x12R\n" +
+	"\x06preset\x18\x01 \x01(\x0e20.grnforge.dictionary.v1.DictionaryOptions.PresetB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06preset\x12 \n" +
+	"\x05atoms\x18\x02 \x01(\x05:\x010B\a\xbaH\x04\x1a\x02(\x00R\x05atoms\x12&\n" +
+	"\bsparsity\x18\x03 \x01(\x05:\x010B\a\xbaH\x04\x1a\x02(\x00R\bsparsity\x12R\n" +
+	"\x06budget\x18\x04 \x01(\x0e20.grnforge.dictionary.v1.DictionaryOptions.BudgetB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06budget\x12)\n" +
+	"\brestarts\x18\x05 \x01(\x05:\x010B\n" +
+	"\xbaH\a\x1a\x05\x18\x80\x02(\x00R\brestarts\x12/\n" +
+	"\n" +
+	"iterations\x18\x06 \x01(\x05:\x03200B\n" +
+	"\xbaH\a\x1a\x05\x18\x90N(\x01R\n" +
+	"iterations\x12;\n" +
+	"\ttolerance\x18\a \x01(\x01:\x040.01B\x17\xbaH\x14\x12\x12\x11\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\ttolerance\x12O\n" +
+	"\x05score\x18\b \x01(\x0e2/.grnforge.dictionary.v1.DictionaryOptions.ScoreB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05score\x126\n" +
+	"\bquantile\x18\t \x01(\x01:\x011B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\bquantile\x122\n" +
+	"\x06cutoff\x18\n" +
+	" \x01(\x01:\x010B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\x06cutoff\x12!\n" +
+	"\bspearman\x18\v \x01(\b:\x05falseR\bspearman\x122\n" +
+	"\x05match\x18\f \x01(\x01:\x030.8B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\x05match\"2\n" +
+	"\x06Preset\x12\x16\n" +
+	"\x12PRESET_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fPRESET_PAPER\x10\x01\"\\\n" +
+	"\x06Budget\x12\x16\n" +
+	"\x12BUDGET_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fBUDGET_RESIDUAL\x10\x01\x12\x11\n" +
+	"\rBUDGET_RANDOM\x10\x02\x12\x12\n" +
+	"\x0eBUDGET_UNIFORM\x10\x03\"H\n" +
+	"\x05Score\x12\x15\n" +
+	"\x11SCORE_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10SCORE_CONFIDENCE\x10\x01\x12\x12\n" +
+	"\x0eSCORE_WEIGHTED\x10\x02B\xea\x01\n" +
 	"\x1acom.grnforge.dictionary.v1B\fOptionsProtoP\x01ZDgithub.com/grnforge/grnforge/gen/grnforge/dictionary/v1;dictionaryv1\xa2\x02\x03GDX\xaa\x02\x16Grnforge.Dictionary.V1\xca\x02\x16Grnforge\\Dictionary\\V1\xe2\x02\"Grnforge\\Dictionary\\V1\\GPBMetadata\xea\x02\x18Grnforge::Dictionary::V1"
 
 var (
@@ -80,16 +420,23 @@ func file_grnforge_dictionary_v1_options_proto_rawDescGZIP() []byte {
 	return file_grnforge_dictionary_v1_options_proto_rawDescData
 }
 
+var file_grnforge_dictionary_v1_options_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_grnforge_dictionary_v1_options_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
 var file_grnforge_dictionary_v1_options_proto_goTypes = []any{
-	(*DictionaryOptions)(nil), // 0: grnforge.dictionary.v1.DictionaryOptions
+	(DictionaryOptions_Preset)(0), // 0: grnforge.dictionary.v1.DictionaryOptions.Preset
+	(DictionaryOptions_Budget)(0), // 1: grnforge.dictionary.v1.DictionaryOptions.Budget
+	(DictionaryOptions_Score)(0),  // 2: grnforge.dictionary.v1.DictionaryOptions.Score
+	(*DictionaryOptions)(nil),     // 3: grnforge.dictionary.v1.DictionaryOptions
 }
 var file_grnforge_dictionary_v1_options_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	0, // 0: grnforge.dictionary.v1.DictionaryOptions.preset:type_name -> grnforge.dictionary.v1.DictionaryOptions.Preset
+	1, // 1: grnforge.dictionary.v1.DictionaryOptions.budget:type_name -> grnforge.dictionary.v1.DictionaryOptions.Budget
+	2, // 2: grnforge.dictionary.v1.DictionaryOptions.score:type_name -> grnforge.dictionary.v1.DictionaryOptions.Score
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_dictionary_v1_options_proto_init() }
@@ -102,13 +449,14 @@ func file_grnforge_dictionary_v1_options_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_dictionary_v1_options_proto_rawDesc), len(file_grnforge_dictionary_v1_options_proto_rawDesc)),
-			NumEnums:      0,
+			NumEnums:      3,
 			NumMessages:   1,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_grnforge_dictionary_v1_options_proto_goTypes,
 		DependencyIndexes: file_grnforge_dictionary_v1_options_proto_depIdxs,
+		EnumInfos:         file_grnforge_dictionary_v1_options_proto_enumTypes,
 		MessageInfos:      file_grnforge_dictionary_v1_options_proto_msgTypes,
 	}.Build()
 	File_grnforge_dictionary_v1_options_proto = out.File
