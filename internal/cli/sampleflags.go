@@ -58,8 +58,11 @@ func (f *sampleFlags) read(cmd *cobra.Command, job *gatewayv1.Job) (err error) {
 	return err
 }
 
-// columnsNamed returns the columns that a job expects to describe the samples.
+// columnsNamed returns the columns that a job expects the expression table to have.
 func columnsNamed(samples *gatewayv1.Samples) []string {
+	if samples.GetFile() != nil {
+		return nil
+	}
 	names := []string{samples.GetPerturbed(), samples.GetBatch()}
 	for _, condition := range samples.GetSubset() {
 		names = append(names, condition.GetColumn())

@@ -17,6 +17,8 @@ const (
 	previewBytes      = 128 << 10
 	// maxCells is above the widest table, so that a row cut there is still seen to be too wide.
 	maxCells = expression.MaxSamples + 16
+	// maxSkippedLines leaves room for an empty line after each row.
+	maxSkippedLines = 2 * maxCells
 )
 
 // row is a line that is neither empty nor a comment.
@@ -48,6 +50,10 @@ type delimited struct {
 	file  string
 	lines *lineReader
 	sep   separator
+	// ofCells is set if the text spells the cells of a sheet.
+	ofCells bool
+	// skipped counts the empty lines and comments.
+	skipped int
 	// margin is the run of separators that starts each row of a table with empty columns at its left.
 	margin []byte
 	// preview holds the rows that each yields first. A reader drops its title and header from it.
@@ -66,7 +72,7 @@ func openDelimited(file string, r io.Reader) (*delimited, error) {
 		_ = d.Close() // it can only repeat err
 		return nil, err
 	}
-	if _, ofCells := r.(*cellText); ofCells {
+	if _, d.ofCells = r.(*cellText); d.ofCells {
 		d.useSeparator('\t')
 	} else {
 		d.useSeparator(findSeparator(d.preview))
@@ -114,7 +120,13 @@ func (d *delimited) nextText() ([]byte, error) {
 		if err != nil {
 			return nil, d.errorAt(d.lines.number, "", err)
 		}
-		if slices.ContainsFunc(text, isContent) {
+		filled := slices.ContainsFunc(text, isContent)
+		if !filled || text[0] == '#' {
+			if d.skipped++; d.skipped > maxSkippedLines {
+				return nil, d.errorf(d.lines.number, "the file has more than the limit of %d empty lines and comments", maxSkippedLines)
+			}
+		}
+		if filled {
 			return text, nil
 		}
 	}

@@ -8,11 +8,16 @@ import (
 	"slices"
 
 	"github.com/grnforge/grnforge/internal/expression"
+	"github.com/grnforge/grnforge/internal/memory"
 	"github.com/grnforge/grnforge/internal/network"
 )
 
-// maxEdges is the longest list that is read.
-const maxEdges = 1 << 28
+const (
+	// maxEdges is the longest list that is read.
+	maxEdges = 1 << 28
+	// bytesPerEdge is for its genes, score and sign, with room to grow.
+	bytesPerEdge = 32
+)
 
 // ReadEdges reads a ranking or a list of known edges, in the file's order.
 //
@@ -26,7 +31,7 @@ func ReadEdges(name string, r io.Reader) (*network.Network, error) {
 	}
 	defer d.Close() //nolint:errcheck // it can only repeat a read's error
 
-	e := &edgeReader{delimited: d, index: map[string]uint32{}}
+	e := &edgeReader{delimited: d, index: map[string]uint32{}, budget: memory.NewBudget()}
 	if e.edgeColumns, err = findEdgeColumns(d); err != nil {
 		return nil, err
 	}
@@ -55,6 +60,7 @@ type edgeReader struct {
 	cells  [][]byte
 	scores []float64
 	list   network.Network
+	budget memory.Budget
 }
 
 func (e *edgeReader) readRow(line int, text []byte) (err error) {
@@ -80,6 +86,9 @@ func (e *edgeReader) addEdge() error {
 	}
 	if e.list.Len() == maxEdges {
 		return fmt.Errorf("the list is longer than the limit of %d edges", maxEdges)
+	}
+	if err := e.budget.Spend(bytesPerEdge); err != nil {
+		return err
 	}
 	regulator, err := e.gene(e.cell(e.regulator))
 	if err != nil {

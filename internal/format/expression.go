@@ -11,6 +11,7 @@ import (
 
 	"github.com/grnforge/grnforge/internal/expression"
 	"github.com/grnforge/grnforge/internal/matrix"
+	"github.com/grnforge/grnforge/internal/memory"
 )
 
 // ReadOptions holds what the caller knows of a table.
@@ -34,10 +35,7 @@ func ReadExpression(name string, r io.Reader, o ReadOptions) (*expression.Table,
 	}
 	defer d.Close() //nolint:errcheck // it can only repeat a read's error
 
-	t := &tableReader{delimited: d, hints: make(map[string]bool, len(o.Hints))}
-	for _, hint := range o.Hints {
-		t.hints[hint] = true
-	}
+	t := &tableReader{delimited: d, options: o, hints: newNameSet(o.Hints), budget: memory.NewBudget()}
 	if t.layout, err = findLayout(d, o, t.hints); err != nil {
 		return nil, err
 	}
@@ -50,6 +48,7 @@ func ReadExpression(name string, r io.Reader, o ReadOptions) (*expression.Table,
 	}
 	t.values.Cols, t.scratch = len(t.names), make([]float32, len(t.names))
 	t.amongFractions = slices.ContainsFunc(d.preview[0].cells, isFraction)
+	t.takeAnnotationRows()
 	if err := d.each(t.readRow); err != nil {
 		return nil, err
 	}
@@ -60,87 +59,47 @@ func ReadExpression(name string, r io.Reader, o ReadOptions) (*expression.Table,
 type tableReader struct {
 	*delimited
 	layout
-	hints          map[string]bool
+	options        ReadOptions
+	hints          nameSet
 	genesIn        Orientation
 	amongFractions bool
 	scratch        []float32
+	budget         memory.Budget
 
-	values      matrix.Matrix
-	rowLines    []int
-	labels      []string // in a table without labels, the first value of each row, as text
-	seriesNames []string
-	times       []float64
+	values   matrix.Matrix
+	rowLines []int
+	times    []float64
+	// firstValues holds the first value of each row as text, in a table without labels.
+	firstValues []string
+	// annotationRows describe the columns of values.
+	annotationRows []expression.Column
 }
 
-func (t *tableReader) readRow(line int, text []byte) error {
+// bytesPerText is what a string or a row takes besides its content, with room to grow.
+const bytesPerText = 48
+
+func (t *tableReader) readRow(line int, text []byte) (err error) {
 	t.rowLines = append(t.rowLines, line)
 	if err := t.checkShape(line); err != nil {
 		return err
 	}
-	rest, err := t.readLeading(line, text)
-	if err != nil {
-		return err
-	}
-	if err := t.readValues(line, rest); err != nil {
-		return err
-	}
-	t.values.Rows = append(t.values.Rows, packRow(t.scratch))
-	return nil
-}
-
-// readLeading reads the cells before the values, and returns the rest of the row.
-func (t *tableReader) readLeading(line int, text []byte) ([]byte, error) {
-	for i, heading := range t.leading {
-		cell, rest, err := t.sep.cut(text)
-		switch {
-		case err != nil:
-		case !utf8.Valid(cell):
-			err = errNotUTF8
-		case i == t.label:
-			t.labels = append(t.labels, string(cell))
-		case i == t.series:
-			t.seriesNames = append(t.seriesNames, string(cell))
-		case i == t.time:
-			err = t.readTime(string(cell))
+	n, size := 0, bytesPerText
+	for i := range t.texts {
+		c := &t.texts[i]
+		if n, text, err = t.readValues(line, text, n, c.after); err != nil {
+			return err
+		}
+		var cell []byte
+		if cell, text, err = t.sep.cut(text); err == nil {
+			err = t.readText(i, string(cell))
 		}
 		if err != nil {
-			return nil, t.errorAt(line, "column "+shown(heading), err)
+			return t.errorAt(line, "column "+shown(c.heading), err)
 		}
-		text = rest
+		size += bytesPerText + len(cell)
 	}
-	if t.label == absent {
-		first, _, _ := t.sep.cut(text) // readValues reports its error
-		t.labels = append(t.labels, string(first))
-	}
-	return text, nil
-}
-
-func (t *tableReader) readTime(cell string) error {
-	value, err := t.number(cell)
-	if errors.Is(err, errMissing) {
-		value, err = math.NaN(), nil
-	}
-	t.times = append(t.times, value)
-	return err
-}
-
-// readValues fills scratch from the cells of text.
-func (t *tableReader) readValues(line int, text []byte) error {
-	n := 0
-	for text != nil {
-		var scanned int
-		scanned, text = scanPlain(t.scratch[n:], text, byte(t.sep), t.mark)
-		if n += scanned; text == nil || n == len(t.scratch) {
-			break
-		}
-		cell, rest, err := t.sep.cut(text)
-		if err == nil {
-			t.scratch[n], err = t.value(string(cell))
-		}
-		if err != nil {
-			return t.errorAt(line, t.place(n), err)
-		}
-		n, text = n+1, rest
+	if n, text, err = t.readValues(line, text, n, len(t.scratch)); err != nil {
+		return err
 	}
 	extra, err := t.sep.split(nil, text)
 	if n += len(extra); err == nil && n != len(t.scratch) {
@@ -149,11 +108,62 @@ func (t *tableReader) readValues(line int, text []byte) error {
 	if err != nil {
 		return t.errorAt(line, t.place(absent), err)
 	}
+	row := packRow(t.scratch)
+	t.values.Rows = append(t.values.Rows, row)
+	if err := t.budget.Spend(size + 4*(len(row.Index)+len(row.Values))); err != nil {
+		return t.errorAt(line, "", err)
+	}
 	return nil
+}
+
+func (t *tableReader) readText(column int, cell string) error {
+	if !utf8.ValidString(cell) {
+		if column == t.label {
+			return errNotUTF8
+		}
+		cell = strings.ToValidUTF8(cell, "\ufffd")
+	}
+	t.texts[column].cells = append(t.texts[column].cells, cell)
+	if column != t.time || !t.timed {
+		return nil
+	}
+	value, err := t.number(cell)
+	if errors.Is(err, errMissing) {
+		value, err = math.NaN(), nil
+	}
+	t.times = append(t.times, value)
+	return err
+}
+
+// readValues fills scratch from n up to end, or as far as the text goes. It returns how far that was, and the rest of the text.
+func (t *tableReader) readValues(line int, text []byte, n, end int) (int, []byte, error) {
+	if n == 0 && end > 0 && t.label == absent {
+		first, _, _ := t.sep.cut(text) // its error is met again below
+		t.firstValues = append(t.firstValues, string(first))
+	}
+	for n < end && (text != nil || t.ofCells) { // a sheet's row ends at its last filled cell
+		var scanned int
+		scanned, text = scanPlain(t.scratch[n:end], text, byte(t.sep), t.mark)
+		if n += scanned; n == end || text == nil && !t.ofCells {
+			break
+		}
+		cell, rest, err := t.sep.cut(text)
+		if err == nil {
+			t.scratch[n], err = t.value(string(cell))
+		}
+		if err != nil {
+			return 0, nil, t.errorAt(line, t.place(n), err)
+		}
+		n, text = n+1, rest
+	}
+	return n, text, nil
 }
 
 func (t *tableReader) value(cell string) (float32, error) {
 	value, err := t.number(cell)
+	if errors.Is(err, errMissing) {
+		return float32(math.NaN()), nil
+	}
 	if err == nil && math.IsInf(float64(float32(value)), 0) {
 		err = fmt.Errorf("%s is beyond the largest value, %.1e", shown(cell), math.MaxFloat32)
 	}
@@ -163,20 +173,20 @@ func (t *tableReader) value(cell string) (float32, error) {
 	return float32(value), err
 }
 
-// orientation is the best that the rows read so far allow.
-func (t *tableReader) orientation() Orientation {
+// bestOrientation is the best that the rows read so far allow.
+func (t *tableReader) bestOrientation() Orientation {
 	if t.genesIn != Unknown {
 		return t.genesIn
 	}
-	return orientationOf(t.leading[t.label], t.labels, t.names, t.hints)
+	return t.orientation(t.hints)
 }
 
 // place names the last row, if it has a label, and a column of values unless that is absent.
 func (t *tableReader) place(col int) string {
-	rowNoun, columnNoun := t.orientation().nouns()
+	rowNoun, columnNoun := t.bestOrientation().nouns()
 	var parts []string
-	if t.label != absent {
-		parts = append(parts, rowNoun+" "+shown(t.labels[len(t.labels)-1]))
+	if t.label != absent && len(t.texts[t.label].cells) == len(t.rowLines) {
+		parts = append(parts, rowNoun+" "+shown(t.texts[t.label].cells[len(t.rowLines)-1]))
 	}
 	if col != absent {
 		parts = append(parts, columnNoun+" "+shown(t.names[col]))
@@ -192,68 +202,4 @@ func (t *tableReader) checkShape(line int) error {
 		return nil
 	}
 	return t.errorf(line, "the table is larger than the limit of %d genes and %d samples", expression.MaxGenes, expression.MaxSamples)
-}
-
-// table turns the rows to lie gene by gene, and checks the names.
-func (t *tableReader) table() (*expression.Table, error) {
-	if t.genesIn = t.orientation(); t.genesIn == Unknown {
-		return nil, t.errorf(0, "cannot tell whether the genes are the rows (%s, ...) or the columns (%s, ...); "+
-			"say which with --genes-in rows or --genes-in columns", shown(t.labels[0]), shown(t.names[0]))
-	}
-	if err := t.checkShape(0); err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(t.names, func(name string) bool { return !utf8.ValidString(name) }) {
-		return nil, t.errorAt(t.headerLine, "", errNotUTF8)
-	}
-	if last := len(t.labels) - 1; totalHeadings.has(t.labels[last]) {
-		return nil, t.errorAt(t.rowLines[last], "row "+shown(t.labels[last]), errTotal)
-	}
-	if t.genesIn == GenesInRows {
-		if err := t.checkGenes(t.labels, func(i int) (int, string) { return t.rowLines[i], fmt.Sprint("line ", t.rowLines[i]) }); err != nil {
-			return nil, err
-		}
-		return &expression.Table{Genes: t.labels, Samples: t.names, Values: t.values}, nil
-	}
-	if err := t.checkGenes(t.names, func(i int) (int, string) { return t.headerLine, fmt.Sprint("column ", len(t.leading)+i+1) }); err != nil {
-		return nil, err
-	}
-	table := &expression.Table{Genes: t.names, Series: t.seriesNames}
-	if t.label != absent {
-		table.Samples = t.labels
-	} else if err := t.checkFirstGene(); err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(t.times, func(time float64) bool { return !math.IsNaN(time) }) {
-		table.Times = t.times
-	}
-	table.Values = transpose(t.values)
-	return table, nil
-}
-
-// checkGenes refuses an empty or repeated name. locate gives a gene's line, and its position in words.
-func (t *tableReader) checkGenes(genes []string, locate func(i int) (line int, position string)) error {
-	if i := slices.Index(genes, ""); i >= 0 {
-		line, position := locate(i)
-		return t.errorf(line, "the gene in %s has no name", position)
-	}
-	if twice := firstRepeat(genes); twice != nil {
-		_, first := locate(twice[0])
-		line, second := locate(twice[1])
-		return t.errorAt(line, "gene "+shown(genes[twice[0]]), fmt.Errorf("the name is in both %s and %s", first, second))
-	}
-	return nil
-}
-
-// checkFirstGene keeps a column of numeric labels under an unfamiliar heading from becoming a gene.
-func (t *tableReader) checkFirstGene() error {
-	// G1 is named like G10, and geneA like geneB.
-	stem := func(name string) string { return strings.TrimRight(name[:len(name)-1], "0123456789") }
-	name := t.names[0]
-	namedLikeNext := len(t.names) > 1 && stem(name) == stem(t.names[1])
-	if t.hints[name] || namedLikeNext || !looksLikeIdentifiers(t.labels, t.amongFractions) {
-		return nil
-	}
-	return t.errorAt(t.headerLine, "column "+shown(name), errors.New(`its numbers look like row labels, not expression; `+
-		`head it "sample" or "gene" if they are labels, or move it to the right if it is a gene`))
 }

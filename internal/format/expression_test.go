@@ -125,34 +125,58 @@ func TestOrientationFollowsEvidence(t *testing.T) {
 	}
 }
 
+var annotatedTables = []struct {
+	text    string
+	options ReadOptions
+	want    string
+}{
+	{"gene,x,y,z\na,NA,,3\na,#DIV/0!,1,\n", ReadOptions{}, "a[NaN NaN 3] a[NaN 1 NaN] [] [x y z] []"},
+	{",symbol,x,y\ne1,Sox2,1,2\ne2,NA,3,4\n", ReadOptions{Hints: []string{"SOX2"}}, "e1[1 2] e2[3 4] [Sox2 NA] [x y] []"},
+	{"symbol,x,entrez\na,1,7157\n", ReadOptions{}, "a[1] [7157] [x] []"},
+	{"chr,start,end,gene,strand,x,about\n1,10,20,a,+,5,a kinase\n1,30,40,b,-,6,\n", ReadOptions{}, "a[5] b[6] [] [x] []"},
+	{"x,y,gene\n1,2,a\n3,4,b\n", ReadOptions{}, "a[1 2] b[3 4] [] [x y] []"},
+	{"gene,x,y\ntissue,liver,lung\ntime,0,2\na,1,2\n", ReadOptions{}, "a[1 2] [] [x y] [{tissue [liver lung]} {time [0 2]}]"},
+	{"sample,batch,a,b,kind\ns,1,1,2,B\nt,2,3,4,T\n", ReadOptions{}, "a[1 3] b[2 4] [] [s t] [{batch [1 2]} {kind [B T]}]"},
+	{"ko,lane,a,b\n,1,1,2\na,2,3,4\n", ReadOptions{SampleColumns: []string{"ko", "lane"}}, "a[1 3] b[2 4] [] [] [{ko [ a]} {lane [1 2]}]"},
+	{"time,a\n0h,1\n2h,3\n", ReadOptions{}, "a[1 3] [] [] [{time [0h 2h]}]"},
+	{"a,,b\n1,,2\n3,,4\n", ReadOptions{}, "a[1 3] b[2 4] [] [] []"},
+}
+
+func TestAnnotationsAreNoExpression(t *testing.T) {
+	for _, c := range annotatedTables {
+		table, err := readTable(c.text, c.options)
+		if err != nil {
+			t.Errorf("%q: %v", c.text, err)
+		} else if got := fmt.Sprintf("%s %v %v %v", describe(table), table.IDs, table.Samples, table.SampleColumns); got != c.want {
+			t.Errorf("%q: got %s, want %s", c.text, got, c.want)
+		}
+	}
+}
+
 func TestBadTablesAreLocated(t *testing.T) {
 	long := gzipped("a\tb\n" + strings.Repeat("1\t2\n", 100))
 	for text, want := range map[string]string{
-		"":                                   "t.tsv: the file is empty",
-		"a\tb\n":                             "t.tsv:1: the table has a header but no rows",
-		"PK\x03\x04\x00":                     "not plain text",
-		long[:len(long)-5]:                   "the file is cut short",
-		"1.5,2\n3,4\n":                       "t.tsv:1: the first row holds numbers",
-		"Sox2,5,3\nMyc,1,2\n":                "t.tsv:1: the first row holds numbers",
-		"gene,x,y\na,1,2\n\nb,3\nc,5,6\n":    `t.tsv:4: gene "b": got 1 values, want 2`,
-		"a,b\n1,2\n3,4,5\n":                  "t.tsv:3: got 3 values, want 2",
-		"a,b\r\n1,2\r\n3,high\r\n":           `t.tsv:3: gene "b": "high" is not a number`,
-		"gene,x,y\na,1,NA\n":                 `t.tsv:2: gene "a", sample "y": the value is missing`,
-		"a,b\n1,-Inf\n":                      `gene "b": "-Inf" is infinite`,
-		"a,b\n1,1e39\n":                      `gene "b": "1e39" is beyond the largest value`,
-		"a,b\n1,1_0\n":                       "not a number",
-		"a\tb\n1,234\t2\n":                   "thousands separator",
-		"a;b\n1,5;1.234\n":                   "thousands separator",
-		"gene,x\na,1\nb,2\na,3\n":            `t.tsv:4: gene "a": the name is in both line 2 and line 4`,
-		"a,b,a\n1,2,3\n":                     `t.tsv:1: gene "a": the name is in both column 1 and column 3`,
-		"a,,c\n1,2,3\n":                      "the gene in column 2 has no name",
-		"gene,x\ncaf\xe9,1\n":                "not UTF-8",
-		"gene,x\n\"a,1\nb,2\n":               "a quote is not closed",
-		",x,y\na,1,2\nb,3,4\n":               "--genes-in",
-		"gene,x\na,1\nTotal,1\n":             `t.tsv:3: row "Total"`,
-		"a,b,time\n1,2,3\n":                  `column "time"`,
-		"symbol,entrez,x\na,7157,1\n":        `column "entrez"`,
-		"mouse,a\n1,5\n2,5\n3,7\n4,1\n5,2\n": `column "mouse": its numbers look like row labels`,
+		"":                                "t.tsv: the file is empty",
+		"a\tb\n":                          "t.tsv:1: the table has a header but no rows",
+		"PK\x03\x04\x00":                  "not plain text",
+		long[:len(long)-5]:                "the file is cut short",
+		"1.5,2\n3,4\n":                    "t.tsv:1: the first row holds numbers",
+		"Sox2,5,3\nMyc,1,2\n":             "t.tsv:1: the first row holds numbers",
+		"gene,x,y\na,1,2\n\nb,3\nc,5,6\n": `t.tsv:4: gene "b": got 1 values, want 2`,
+		"a,b\n1,2\n3,4,5\n":               "t.tsv:3: got 3 values, want 2",
+		"a,b\r\n1,2\r\n3,high\r\n":        `t.tsv:3: gene "b": "high" is not a number`,
+		"a,b\n1,-Inf\n":                   `gene "b": "-Inf" is infinite`,
+		"a,b\n1,1e39\n":                   `gene "b": "1e39" is beyond the largest value`,
+		"a,b\n1,1_0\n":                    "not a number",
+		"a\tb\n1,234\t2\n":                "thousands separator",
+		"a;b\n1,5;1.234\n":                "thousands separator",
+		"a\tb\n\"1,234.5\"\t2\n\"2,234.5\"\t2\nx\t2\n": "not a number",
+		"a,b\n1,12%\n2,13%\n":                          `"12%" is not a number`,
+		"gene,x\ncaf\xe9,1\n":                          "not UTF-8",
+		"gene,x\n\"a,1\nb,2\n":                         "a quote is not closed",
+		",x,y\na,1,2\nb,3,4\n":                         "--genes-in",
+		"gene,x\na,1\nTotal,1\n":                       `t.tsv:3: row "Total"`,
+		"mouse,a\n1,5\n2,5\n3,7\n4,1\n5,2\n":           `column "mouse": its numbers look like row labels`,
 	} {
 		_, err := readTable(text, ReadOptions{})
 		wantError(t, err, want)
@@ -175,6 +199,8 @@ func (e *endless) Read(p []byte) (int, error) {
 func TestEndlessInputMeetsALimit(t *testing.T) {
 	_, err := ReadExpression("t", io.MultiReader(strings.NewReader("gene,x\n"), &endless{text: "a,0\n"}), ReadOptions{GenesIn: GenesInRows})
 	wantError(t, err, fmt.Sprintf("t:%d: the table is larger than the limit", expression.MaxGenes+2))
+	_, err = ReadExpression("t", &endless{text: "\n"}, ReadOptions{})
+	wantError(t, err, "empty lines and comments")
 	_, err = ReadExpression("t", &endless{text: "1"}, ReadOptions{})
 	wantError(t, err, "t:1: the line is longer than the limit")
 }
@@ -248,19 +274,32 @@ func FuzzReadExpression(f *testing.F) {
 		f.Add(text, uint8(0))
 	}
 	f.Add("series,time,a\n1,0,2\n,,3\n", uint8(2))
+	for _, c := range annotatedTables {
+		f.Add(c.text, uint8(0))
+	}
 	f.Fuzz(func(t *testing.T, text string, genesIn uint8) {
 		table, err := readTable(text, ReadOptions{GenesIn: Orientation(genesIn % 3), Hints: []string{"a"}})
 		if err != nil {
 			wantError(t, err, "t.tsv")
 			return
 		}
-		if len(table.Genes) != len(table.Values.Rows) || firstRepeat(table.Genes) != nil {
+		if len(table.Genes) != len(table.Values.Rows) || table.IDs != nil && len(table.IDs) != len(table.Genes) {
 			t.Fatalf("genes %q name %d rows", table.Genes, len(table.Values.Rows))
 		}
-		for _, n := range []int{len(table.Samples), len(table.Series), len(table.Times)} {
+		lengths := []int{len(table.Samples), len(table.Series), len(table.Times)}
+		for _, column := range table.SampleColumns {
+			lengths = append(lengths, len(column.Cells))
+		}
+		for _, n := range lengths {
 			if n != 0 && n != table.Values.Cols {
 				t.Fatalf("%d labels for %d samples", n, table.Values.Cols)
 			}
+		}
+		if _, err := table.Clean(); err != nil {
+			return
+		}
+		if !isDistinct(table.Genes) {
+			t.Fatalf("genes %q repeat", table.Genes)
 		}
 		for i, gene := range table.Genes {
 			notFinite := func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) }

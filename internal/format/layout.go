@@ -15,133 +15,115 @@ var errTotal = errors.New("a total is neither a gene nor a sample; remove it")
 // layout says what the columns of an expression table hold.
 type layout struct {
 	headerLine int
-	// leading heads the columns before the values, and names heads the values.
-	leading, names []string
-	// label, series and time are positions in leading, or absent.
+	// names heads the columns of values.
+	names []string
+	// texts are all other columns, from left to right.
+	texts []textColumn
+	// label, series and time are positions in texts, or absent.
 	label, series, time int
+	// ofSamples is set if a column shows that the rows are samples.
+	ofSamples bool
+	// timed is set if the times are numbers. Those with units, such as 2h, stay text.
+	timed bool
+}
+
+// textColumn is a column that holds no expression.
+type textColumn struct {
+	heading string
+	// after counts the columns of values at its left.
+	after int
+	// previewed are its cells in the preview, and cells those of all rows that have been read.
+	previewed, cells []string
 }
 
 // findLayout takes the title and the header off the preview.
-func findLayout(d *delimited, o ReadOptions, hints map[string]bool) (layout, error) {
+func findLayout(d *delimited, o ReadOptions, hints nameSet) (layout, error) {
 	header, err := takeHeader(d, hints)
 	if err != nil {
 		return layout{}, err
 	}
 	l := layout{headerLine: header.line, label: absent, series: absent, time: absent}
-	n := 0
-	for n < len(header.cells) && l.claim(n, header.cells[n], d.preview, o) {
-		n++
+	for i, heading := range header.cells {
+		cells := column(d.preview, i)
+		switch {
+		case l.claim(heading, o), i == 0 && o.GenesIn == GenesInRows && !most(cells, isFraction), holdsText(heading, cells, i, len(l.names) > 0, hints):
+			l.texts = append(l.texts, textColumn{heading: heading, after: len(l.names), previewed: cells})
+		case totalHeadings.has(heading) && !hints.has(heading):
+			return l, d.errorAt(header.line, "column "+shown(heading), errTotal)
+		default:
+			l.names = append(l.names, heading)
+		}
 	}
-	l.leading, l.names = header.cells[:n], header.cells[n:]
 	if len(l.names) == 0 {
 		return l, d.errorf(header.line, "found no column of numbers; cells must be parted by tabs, commas, semicolons or spaces")
 	}
-	for _, name := range l.names {
-		if err := checkValueHeading(name, o.GenesIn); err != nil && !hints[name] {
-			return l, d.errorAt(header.line, "column "+shown(name), err)
-		}
-	}
+	l.label, l.timed = l.findLabel(o), l.time != absent && !most(l.texts[l.time].previewed, isWord)
 	return l, nil
 }
 
-// checkValueHeading keeps a column of other numbers, such as Entrez identifiers, from passing for expression.
-func checkValueHeading(heading string, genesIn Orientation) error {
-	switch word := plain(heading); {
-	case genesIn != GenesInRows && (word == "series" || word == "time"):
-		return errors.New("series and time must come once each, before the first gene")
-	case geneHeadings[word] || sampleHeadings[word] || word == "id" || word == "index":
-		return errors.New("a table has one column of labels, at its left; move or remove this one")
-	case totalHeadings[word]:
-		return errTotal
-	}
-	return nil
-}
-
-// claim gives column i a role, and reports false if it is the first column of values.
-func (l *layout) claim(i int, heading string, rows []row, o ReadOptions) bool {
-	cells := column(rows, i)
-	describesSamples := o.GenesIn != GenesInRows
-	// R and pandas put row numbers before the real labels.
-	free := l.label == absent || l.label == 0 && i == 1 && isRowNumbers(column(rows, 0))
-	canLabel := isLabelHeading(heading) || i == 0 && o.GenesIn == GenesInRows
+// claim reports whether the next column describes the samples, by its heading alone.
+func (l *layout) claim(heading string, o ReadOptions) bool {
 	switch {
-	case describesSamples && l.series == absent && strings.EqualFold(heading, "series"):
-		l.series = i
-	case describesSamples && l.time == absent && strings.EqualFold(heading, "time"):
-		l.time = i
-	case free && (canLabel && !most(cells, isFraction) || most(cells, isText)):
-		l.label = i
-	default:
+	case o.GenesIn == GenesInRows:
+		return false
+	case l.series == absent && strings.EqualFold(heading, "series"):
+		l.series = len(l.texts)
+	case l.time == absent && strings.EqualFold(heading, "time"):
+		l.time = len(l.texts)
+	case !o.describesSamples(heading):
 		return false
 	}
+	l.ofSamples = true
 	return true
 }
 
-// takeHeader returns the header with a cell for every column, and leaves the rows below it in the preview.
-func takeHeader(d *delimited, hints map[string]bool) (row, error) {
-	width := usualWidth(d.preview)
-	at := max(0, slices.IndexFunc(d.preview, func(r row) bool {
-		return len(r.cells) >= width-1 && r.filled() >= min(2, width-1)
-	}))
-	// A title can be as wide as a narrow table, or as any if spaces part the cells, but more text follows it.
-	for at+2 < len(d.preview) && (d.sep == ' ' || d.preview[at].filled() == 1) && isAllText(d.preview[at+1]) {
-		at++
-	}
-	header, below := d.preview[at], d.preview[at+1:]
-	if _, err := d.sep.split(nil, header.text); err != nil {
-		return row{}, d.errorAt(header.line, "", err)
-	}
-	if isData(header, below, hints) {
-		below = d.preview[at:]
-		switch {
-		case at > 0 && d.preview[at-1].filled() > 1:
-			header = d.preview[at-1] // too short: the first row will say by how much
-		case len(d.comment.cells) == width:
-			header = d.comment
-		default:
-			return row{}, d.errorf(header.line, "the first row holds numbers, not names; add a header that names the columns")
-		}
-	}
-	if len(below) == 0 {
-		return row{}, d.errorf(header.line, "the table has a header but no rows")
-	}
-	// R leaves out the cell above the row names.
-	oneLonger := count(below, func(r row) bool { return len(r.cells) == len(header.cells)+1 })
-	if 2*oneLonger > len(below) && header.cell(0) != "" && !most(column(below, 0), isFraction) {
-		header.cells = slices.Insert(header.cells, 0, "")
-	}
-	d.preview = below
-	return header, nil
+func (o ReadOptions) describesSamples(heading string) bool {
+	return slices.ContainsFunc(o.SampleColumns, func(name string) bool { return strings.EqualFold(name, heading) }) && !geneHeadings.has(heading)
 }
 
-func isAllText(r row) bool { return r.filled() > 0 && count(r.cells, isText) == r.filled() }
-
-// isData tells a row of values from a header, whose names may be numbers too: times, or Entrez identifiers.
-func isData(r row, below []row, hints map[string]bool) bool {
-	if len(r.cells) == 0 || isLabelHeading(r.cells[0]) || strings.EqualFold(r.cells[0], "time") {
-		return false
-	}
-	if !most(r.cells[min(1, len(r.cells)-1):], isNumber) {
-		return false
-	}
-	if !all(r.cells, isWhole) || firstRepeat(r.cells) != nil {
+// holdsText tells a column of labels or annotations, which may be numbers too, from one of expression.
+func holdsText(heading string, cells []string, position int, afterValues bool, hints nameSet) bool {
+	known := count(cells, func(cell string) bool { return !isMissing(cell) })
+	switch {
+	case 2*count(cells, isWord) > known && (!hints.has(heading) || position == 0):
 		return true
+	case position == 0 && most(cells, isText):
+		return true
+	case heading == "" && position > 0:
+		return known == 0
+	case hints.has(heading):
+		return false
 	}
-	return !isRowNumbers(r.cells) && len(r.cells) != usualWidth(below)-1 &&
-		!slices.ContainsFunc(r.cells, func(cell string) bool { return hints[cell] }) &&
-		!slices.ContainsFunc(below, func(r row) bool { return most(r.cells, isFraction) })
+	// Among the values fewer headings count, since the fly has a gene called row.
+	names := isLabelHeading(heading)
+	if afterValues {
+		names = geneHeadings.has(heading) || sampleHeadings.has(heading) || plain(heading) == "id" || plain(heading) == "index"
+	}
+	return annotationHeadings.has(heading) || sampleAnnotationHeadings.has(heading) || names && !most(cells, isFraction)
 }
 
-// firstRepeat returns the two positions of the first name that occurs twice, or nil.
-func firstRepeat(names []string) []int {
-	seen := make(map[string]int, len(names))
-	for i, name := range names {
-		if first, found := seen[name]; found {
-			return []int{first, i}
+// findLabel returns the column that best names the rows.
+func (l *layout) findLabel(o ReadOptions) int {
+	best, highest := absent, 0
+	for i, c := range l.texts {
+		varied := 2*len(slices.Compact(slices.Sorted(slices.Values(c.previewed)))) > len(c.previewed)
+		merit := 0
+		switch {
+		case i == l.series || i == l.time || o.describesSamples(c.heading) || sampleAnnotationHeadings.has(c.heading):
+		case isRowNumbers(c.previewed) && c.after == 0: // R and pandas put them before the real labels
+			merit = 2
+		case varied && annotationHeadings.has(c.heading):
+			merit = 1
+		case varied:
+			merit = 3
+		case c.after == 0:
+			merit = 1
 		}
-		seen[name] = i
+		if merit > highest {
+			best, highest = i, merit
+		}
 	}
-	return nil
+	return best
 }
 
 // looksLikeIdentifiers reports whether a first column that would be a gene holds

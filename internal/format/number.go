@@ -87,7 +87,7 @@ func isFraction(cell string) bool {
 
 func isMissing(cell string) bool {
 	switch strings.ToLower(cell) {
-	case "", "na", "nan", "n/a", "#n/a", "null", "none":
+	case "", "na", "nan", "n/a", "#n/a", "null", "none", "<na>", "-nan", "#value!", "#div/0!", "#num!":
 		return true
 	}
 	return false

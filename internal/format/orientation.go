@@ -1,7 +1,5 @@
 package format
 
-import "slices"
-
 // Orientation says which way a table lies.
 type Orientation int
 
@@ -29,20 +27,45 @@ func (o Orientation) nouns() (row, column string) {
 
 // fixedOrientation returns the orientation that is settled before any row is read.
 func (l layout) fixedOrientation(given Orientation) Orientation {
-	if given == Unknown && (l.label == absent || l.series != absent || l.time != absent) {
+	if given == Unknown && (l.label == absent || l.ofSamples) {
 		return GenesInColumns
 	}
 	return given
 }
 
-// orientationOf weighs the evidence in a table's labels, strongest first.
-func orientationOf(corner string, rows, columns []string, hints map[string]bool) Orientation {
-	hinted := func(names []string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return hints[name] })
+// orientation weighs the evidence in the rows that have been read.
+func (l layout) orientation(hints nameSet) Orientation {
+	rows := l.texts[l.label].cells
+	if hinted(l.names, hints) == 0 { // the regulators may go by a second name
+		for _, c := range l.texts {
+			if !sampleAnnotationHeadings.has(c.heading) && hinted(c.cells, hints) > hinted(rows, hints) {
+				rows = c.cells
+			}
+		}
 	}
-	// Row numbers are no names, though they match regulators that are given as Entrez identifiers.
-	numberedRows, numberedColumns := isRowNumbers(rows), isRowNumbers(columns)
-	if o := oneOf(hinted(rows) && !numberedRows, hinted(columns) && !numberedColumns); o != Unknown {
+	return orientationOf(l.texts[l.label].heading, rows, l.names, hints)
+}
+
+// hinted counts the different names that are expected. Row numbers are no names, though they match Entrez identifiers.
+func hinted(names []string, hints nameSet) int {
+	if len(hints) == 0 || isRowNumbers(names) {
+		return 0
+	}
+	found := map[string]bool{}
+	for _, name := range names {
+		if hints.has(name) {
+			found[name] = true
+		}
+	}
+	return len(found)
+}
+
+// orientationOf weighs the evidence in a table's labels, strongest first.
+func orientationOf(corner string, rows, columns []string, hints nameSet) Orientation {
+	inRows, inColumns := hinted(rows, hints), hinted(columns, hints)
+	// A few samples may be named after the gene that was knocked out in them.
+	const clearly = 4
+	if o := oneOf(inRows > clearly*inColumns, inColumns > clearly*inRows); o != Unknown {
 		return o
 	}
 	if o := oneOf(geneHeadings.has(corner), sampleHeadings.has(corner)); o != Unknown {
@@ -51,7 +74,7 @@ func orientationOf(corner string, rows, columns []string, hints map[string]bool)
 	if o := oneOf(areGenes(rows) || areSamples(columns), areGenes(columns) || areSamples(rows)); o != Unknown {
 		return o
 	}
-	return oneOf(numberedColumns, numberedRows)
+	return oneOf(isRowNumbers(columns), isRowNumbers(rows))
 }
 
 // oneOf is Unknown when the evidence points both ways, or neither.

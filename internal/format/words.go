@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/grnforge/grnforge/internal/expression"
 )
 
 // vocabulary is a set of headings, each in lower case and without punctuation.
@@ -33,7 +35,7 @@ func plain(heading string) string {
 // Headings of a column of row labels.
 var (
 	geneHeadings = words(`gene genes geneid geneids genename genenames genesymbol genesymbols symbol symbols
-		hgncsymbol mgisymbol hugosymbol ensembl ensemblid ensemblgeneid entrez entrezid entrezgene entrezgeneid
+		externalgenename hgnc hgncsymbol mgisymbol hugosymbol ensembl ensemblid ensemblgeneid entrez entrezid entrezgene entrezgeneid
 		feature features featureid probe probeid probeset probesetid idref transcript transcriptid trackingid
 		orf yorf locus locustag`)
 	sampleHeadings = words(`sample samples sampleid samplename samplenumber cell cells cellid cellname barcode barcodes
@@ -42,6 +44,14 @@ var (
 	neutralHeadings = words(`id index idx name names label row rowid rowname rownames rownumber unnamed0 identifier`)
 	// totalHeadings label the sums that a spreadsheet adds below or beside a table.
 	totalHeadings = words(`total totals grandtotal`)
+)
+
+// Headings of columns that hold no expression, even where they hold numbers.
+var (
+	annotationHeadings = words(`chr chrom chromosome chromosomename seqnames start end startposition endposition genestart geneend
+		strand length genelength effectivelength width gccontent description biotype genebiotype genetype gweight gorder`)
+	sampleAnnotationHeadings = words(`batch cluster clusters seuratclusters leiden louvain celltype perturbed perturbation pseudotime
+		timepoint origident ncountrna nfeaturerna percentmt ngenes ncounts totalcounts`)
 )
 
 // Headings of the columns of an edge list.
@@ -70,8 +80,28 @@ var (
 	commonGenes = words(`actb gapdh b2m malat1 eef1a1 rplp0 rpl13a hprt1 hprt tp53 trp53 myc jun fos stat1 stat3
 		sox2 gata1 gata2 gata3 pou5f1 nanog a1bg a2m xkr4 cd3e cd3d ms4a1 lyz`)
 
+	// numberLike matches a number in a spelling that is not read, such as 1,234.5, 12% or <0.1.
+	numberLike       = regexp.MustCompile(`^[-+<>=~($€£'\x{2212} ]*[.,]?\d[\d.,'’_\pZ]*[-%)*$€]?$`)
 	spreadsheetError = regexp.MustCompile(`^#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!)`)
 )
+
+// isWord is true of text that is no attempt at a number.
+func isWord(cell string) bool {
+	return isText(cell) && !numberLike.MatchString(cell) && cell != "-" && cell != "."
+}
+
+// nameSet holds names that are expected among the genes, and finds them in any case.
+type nameSet map[string]bool
+
+func newNameSet(names []string) nameSet {
+	set := make(nameSet, len(names))
+	for _, name := range names {
+		set[expression.Loosely(name)] = true
+	}
+	return set
+}
+
+func (s nameSet) has(name string) bool { return len(s) > 0 && (s[name] || s[expression.Loosely(name)]) }
 
 func isLabelHeading(heading string) bool {
 	lower := strings.ToLower(heading)

@@ -69,7 +69,9 @@ func (d *Dataset) Kind() Kind {
 }
 
 // IsNumeric reports whether the elements can be read as numbers.
-func (d *Dataset) IsNumeric() bool { return d.Kind() == Integer || d.Kind() == Float || d.Kind() == Enum }
+func (d *Dataset) IsNumeric() bool {
+	return d.Kind() == Integer || d.Kind() == Float || d.Kind() == Enum
+}
 
 // Len returns the length of a list, 1 for a single value, and 0 for anything with several columns.
 func (d *Dataset) Len() int {

@@ -1,0 +1,153 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/grnforge/grnforge/internal/expression"
+)
+
+// takeAnnotationRows takes the rows that describe samples off the top of a table whose genes may be its rows.
+func (t *tableReader) takeAnnotationRows() {
+	for t.genesIn != GenesInColumns && len(t.preview) > 1 {
+		r := t.preview[0]
+		label := r.cell(t.label + t.texts[t.label].after)
+		var cells []string
+		for i, next := 0, 0; len(cells) < len(t.names); i++ {
+			if next < len(t.texts) && t.texts[next].after == len(cells) {
+				next++
+			} else {
+				cells = append(cells, knownText(strings.ToValidUTF8(r.cell(i), "\ufffd")))
+			}
+		}
+		named := t.options.describesSamples(label) || strings.EqualFold(label, "series") || strings.EqualFold(label, "time") || sampleAnnotationHeadings.has(label)
+		if t.hints.has(label) || !named && !(len(cells) > 1 && all(cells, isWord)) {
+			return
+		}
+		if named {
+			t.genesIn = GenesInRows
+		}
+		t.annotationRows, t.preview = append(t.annotationRows, expression.Column{Name: label, Cells: cells}), t.preview[1:]
+	}
+}
+
+// table turns the rows to lie gene by gene, and gives each column of text its role.
+func (t *tableReader) table() (*expression.Table, error) {
+	if t.genesIn = t.bestOrientation(); t.genesIn == Unknown {
+		return nil, t.errorf(0, "cannot tell whether the genes are the rows (%s, ...) or the columns (%s, ...); "+
+			"say which with --genes-in rows or --genes-in columns", shown(t.texts[t.label].cells[0]), shown(t.names[0]))
+	}
+	if err := t.checkShape(0); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(t.names, func(name string) bool { return !utf8.ValidString(name) }) {
+		return nil, t.errorAt(t.headerLine, "", errNotUTF8)
+	}
+	if t.label == absent {
+		return t.turned(nil), t.checkFirstGene()
+	}
+	labels := t.texts[t.label].cells
+	if last := len(labels) - 1; totalHeadings.has(labels[last]) {
+		return nil, t.errorAt(t.rowLines[last], "row "+shown(labels[last]), errTotal)
+	}
+	if t.genesIn == GenesInColumns {
+		return t.turned(labels), nil
+	}
+	return t.asItLies(labels), nil
+}
+
+// turned returns a table whose rows were samples.
+func (t *tableReader) turned(samples []string) *expression.Table {
+	table := &expression.Table{Genes: t.names, Samples: samples, Values: transpose(t.values)}
+	if slices.ContainsFunc(t.times, func(time float64) bool { return !math.IsNaN(time) }) {
+		table.Times = t.times
+	}
+	var described []string
+	for i, c := range t.texts {
+		switch {
+		case i == t.series:
+			table.Series = c.cells
+		case i == t.time && t.times != nil, c.heading == "", i == t.label && isDistinct(c.cells):
+		default:
+			cells := make([]string, len(c.cells))
+			for k, cell := range c.cells {
+				cells[k] = knownText(cell)
+			}
+			table.SampleColumns = append(table.SampleColumns, expression.Column{Name: strings.ToValidUTF8(c.heading, "\ufffd"), Cells: cells})
+			described = append(described, c.heading)
+		}
+	}
+	table.Notes = slices.Concat(noteOn("Columns that describe the samples, and are no genes", described),
+		noteOn("Rows that describe the genes, and are no samples", namesOf(t.annotationRows)))
+	return table
+}
+
+// asItLies returns a table whose rows were genes.
+func (t *tableReader) asItLies(genes []string) *expression.Table {
+	table := &expression.Table{Genes: genes, Samples: t.names, Values: t.values, SampleColumns: t.annotationRows}
+	var described []string
+	highest := 0
+	for i, c := range t.texts {
+		if i == t.label || isRowNumbers(c.cells) {
+			continue
+		}
+		if merit := t.meritAsNames(c); merit > highest {
+			table.IDs, highest = c.cells, merit
+		}
+		if c.heading != "" {
+			described = append(described, c.heading)
+		}
+	}
+	table.Notes = slices.Concat(noteOn("Columns that describe the genes, and are no samples", described),
+		noteOn("Rows that describe the samples, and are no genes", namesOf(t.annotationRows)))
+	return table
+}
+
+// meritAsNames is positive for a column that may hold the genes' second names, and highest where most expected genes are.
+func (t *tableReader) meritAsNames(c textColumn) int {
+	merit := 2 * count(c.cells, t.hints.has)
+	if geneHeadings.has(c.heading) || areGenes(c.cells) {
+		merit++
+	}
+	return merit
+}
+
+func namesOf(columns []expression.Column) (names []string) {
+	for _, c := range columns {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// noteOn returns a sentence on some names, or none if there are none.
+func noteOn(what string, names []string) []string {
+	const longest = 10
+	if len(names) == 0 {
+		return nil
+	}
+	var quoted []string
+	for _, name := range names[:min(len(names), longest)] {
+		quoted = append(quoted, shown(name))
+	}
+	if len(names) > longest {
+		quoted = append(quoted, "...")
+	}
+	return []string{fmt.Sprintf("%s: %d (%s).", what, len(names), strings.Join(quoted, ", "))}
+}
+
+// checkFirstGene keeps a column of numeric labels under an unfamiliar heading from becoming a gene.
+func (t *tableReader) checkFirstGene() error {
+	// G1 is named like G10, and geneA like geneB.
+	stem := func(name string) string { return strings.TrimRight(name[:max(len(name)-1, 0)], "0123456789") }
+	name := t.names[0]
+	namedLikeNext := len(t.names) > 1 && stem(name) == stem(t.names[1])
+	if t.hints.has(name) || namedLikeNext || !looksLikeIdentifiers(t.firstValues, t.amongFractions) {
+		return nil
+	}
+	return t.errorAt(t.headerLine, "column "+shown(name), errors.New(`its numbers look like row labels, not expression; `+
+		`head it "sample" or "gene" if they are labels, or move it to the right if it is a gene`))
+}
