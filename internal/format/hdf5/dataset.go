@@ -81,6 +81,14 @@ func (d *Dataset) Len() int {
 	return d.extent[0]
 }
 
+// Filled returns at least how many elements were never written and have a fill value other than zero.
+func (d *Dataset) Filled() int {
+	if !d.ready() || d.chunks == nil || d.fill == nil {
+		return 0
+	}
+	return max(0, d.extent[0]*d.extent[1]-len(d.chunks)*d.tile[0]*d.tile[1])
+}
+
 // Fields names the columns of a compound table.
 func (d *Dataset) Fields() []string {
 	if d == nil {

@@ -7,6 +7,8 @@ import (
 	"iter"
 	"math"
 	"strconv"
+
+	"github.com/grnforge/grnforge/internal/format"
 )
 
 // The most that is held whole: the elements of one list, and the text of one file.
@@ -124,16 +126,7 @@ func (t *datatype) float(element []byte) float64 {
 	case 4:
 		return float64(math.Float32frombits(uint32(bits)))
 	}
-	sign, exponent, mantissa := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
-	switch {
-	case exponent == 0:
-		return sign * math.Ldexp(mantissa, -24)
-	case exponent < 31:
-		return sign * math.Ldexp(1024+mantissa, exponent-25)
-	case mantissa == 0:
-		return math.Inf(int(sign))
-	}
-	return math.NaN()
+	return format.Half(uint16(bits))
 }
 
 // Texts returns a list of texts, numbers or enumerated values as text, in which NaN is empty. It is nil for any other.

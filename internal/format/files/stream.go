@@ -1,0 +1,147 @@
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/format/hdf5"
+	"github.com/grnforge/grnforge/internal/format/parquetfile"
+	"github.com/grnforge/grnforge/internal/format/singlecell"
+)
+
+// kind is what a file's first bytes show it to be.
+type kind int
+
+const (
+	textFile kind = iota
+	hdf5File
+	parquetFile
+	zipFile
+	tarFile
+)
+
+const (
+	headBytes = 64 << 10
+	// A file may unpack to freeBytes, and beyond that to maxRatio times its size. Dense counts that
+	// are 99% zeros shrink about 100 times, and a run of one byte 1,000 times or more.
+	freeBytes = 256 << 20
+	maxRatio  = 400
+)
+
+var errEndless = fmt.Errorf("it unpacks to more than %d times its size, which is the limit; if the data are real, unpack them first", maxRatio)
+
+// foreignFormats are refused by their first bytes, with the way to a format that is read.
+var foreignFormats = []struct {
+	magics []string
+	advice string
+}{
+	{[]string{singlecell.MatrixMarketBanner}, "a Matrix Market file has no gene names; give the folder that holds it as matrix.mtx, with features.tsv and barcodes.tsv"},
+	{[]string{"\xd0\xcf\x11\xe0"}, "this is an old .xls workbook, or one with a password; save it as .xlsx without one"},
+	{[]string{"X\n\x00\x00\x00", "RDX2\n", "RDX3\n"}, `this is an R data file; save its matrix from R with: write.csv(as.matrix(x), "expression.csv")`},
+	{[]string{"ARROW1\x00\x00"}, `this is a Feather file; save it as Parquet with: pandas.read_feather("in.feather").to_parquet("out.parquet")`},
+	{[]string{"\xfd7zXZ\x00", "7z\xbc\xaf", "Rar!\x1a", "BZh91AY&SY"}, "it is compressed with something other than gzip, zstd or zip; unpack it first"},
+}
+
+// stream is a file's unpacked content.
+type stream struct {
+	*bufio.Reader
+	kind     kind
+	head     []byte
+	unpacked io.Closer
+	spooled  *os.File
+}
+
+// unpack undoes compression, and fails once that has gone on for too long.
+func unpack(r io.Reader) (*stream, error) {
+	packed := &countingReader{Reader: r}
+	content, err := format.Unpack(packed)
+	if err != nil {
+		return nil, format.ExplainRead(err)
+	}
+	return &stream{Reader: bufio.NewReaderSize(&countingReader{Reader: content, source: packed}, headBytes), unpacked: content}, nil
+}
+
+// open unpacks a file and finds its kind.
+func open(r io.Reader) (*stream, error) {
+	s, err := unpack(r)
+	if err != nil {
+		return nil, err
+	}
+	head, _ := s.Peek(headBytes) // the reader meets any error again, and knows the line
+	s.head = slices.Clone(head)
+	if s.kind, err = kindOf(head); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func kindOf(head []byte) (kind, error) {
+	const tarMagicAt = 257
+	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	switch {
+	case starts("PK\x03\x04"):
+		return zipFile, nil
+	case len(head) > tarMagicAt && head[99] == 0 && bytes.HasPrefix(head[tarMagicAt:], []byte("ustar")):
+		return tarFile, nil
+	case hdf5.Start(head) >= 0:
+		return hdf5File, nil
+	case starts(parquetfile.Magic + "\x15"): // the first field of a page's header: PAR1 alone is also a gene
+		return parquetFile, nil
+	}
+	for _, foreign := range foreignFormats {
+		if slices.ContainsFunc(foreign.magics, starts) {
+			return textFile, errors.New(foreign.advice)
+		}
+	}
+	return textFile, nil
+}
+
+// spool copies the content to a temporary file, for a format that cannot be read in order.
+func (s *stream) spool() (_ io.ReaderAt, size int64, err error) {
+	if s.spooled, err = os.CreateTemp("", "grnforge-"); err != nil {
+		return nil, 0, fmt.Errorf("cannot make a temporary copy; set TMPDIR to a folder with room: %w", err)
+	}
+	// Without a name it ends with the process, however that ends. Windows allows this only after close.
+	_ = os.Remove(s.spooled.Name())
+	size, err = io.CopyBuffer(struct{ io.Writer }{s.spooled}, struct{ io.Reader }{s}, make([]byte, 1<<20))
+	if failed := (*os.PathError)(nil); errors.As(err, &failed) && failed.Op == "write" {
+		return nil, 0, fmt.Errorf("cannot make a temporary copy; set TMPDIR to a folder with room: %w", err)
+	} else if err != nil {
+		return nil, 0, format.ExplainRead(err)
+	}
+	return s.spooled, size, nil
+}
+
+func (s *stream) close() {
+	s.unpacked.Close()
+	if s.spooled != nil {
+		s.spooled.Close()
+		_ = os.Remove(s.spooled.Name())
+	}
+}
+
+// countingReader counts bytes and keeps its first error. If it has a source, it gives no more than that may unpack to.
+type countingReader struct {
+	io.Reader
+	source *countingReader
+	n      int64
+	err    error
+}
+
+func (c *countingReader) Read(p []byte) (n int, _ error) {
+	if c.err == nil && c.source != nil && c.n > freeBytes+maxRatio*c.source.n {
+		c.err = errEndless
+	}
+	if c.err == nil {
+		n, c.err = c.Reader.Read(p)
+		c.n += int64(n)
+	}
+	return n, c.err
+}

@@ -1,0 +1,63 @@
+package format
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strings"
+)
+
+// This file holds what the readers in the packages below share with those of text.
+
+// Unpack undoes the gzip or zstd compression that r's first bytes announce, if any.
+func Unpack(r io.Reader) (io.ReadCloser, error) { return unpack(r) }
+
+// ExplainRead words the error of a failed read.
+func ExplainRead(err error) error { return explainRead(err) }
+
+// Listed spells the first of some names for a message.
+func Listed(names []string) string {
+	const most = 20
+	if len(names) == 0 {
+		return "nothing"
+	}
+	var parts []string
+	for _, name := range names[:min(len(names), most)] {
+		parts = append(parts, shown(name))
+	}
+	if len(names) > most {
+		parts = append(parts, fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// nameHeadings head a gene's symbol or identifier among its annotations, the symbols first.
+const nameHeadings = `genesymbol genesymbols symbol symbols prgenesymbol hgncsymbol mgisymbol featurename genename genenames
+	geneshortname varnames gene genes features name geneids geneid ensemblid ensemblids ensemblgeneid ensembl accession featureid id`
+
+// NameColumns returns those of a gene's annotations that give it a further name, the likeliest first.
+func NameColumns(headings []string) []string {
+	var found []string
+	for wanted := range strings.FieldsSeq(nameHeadings) {
+		for _, heading := range headings {
+			if plain(heading) == wanted {
+				found = append(found, heading)
+			}
+		}
+	}
+	return found
+}
+
+// Half decodes an IEEE 754 float of 16 bits.
+func Half(bits uint16) float64 {
+	sign, exponent, mantissa := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
+	switch {
+	case exponent == 0:
+		return sign * math.Ldexp(mantissa, -24)
+	case exponent < 31:
+		return sign * math.Ldexp(1024+mantissa, exponent-25)
+	case mantissa == 0:
+		return math.Inf(int(sign))
+	}
+	return math.NaN()
+}

@@ -1,0 +1,71 @@
+package singlecell
+
+import (
+	"fmt"
+	"html"
+	"slices"
+	"strings"
+
+	"github.com/grnforge/grnforge/internal/expression"
+	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/format/hdf5"
+)
+
+func readLoom(file *hdf5.File, options format.ReadOptions) (*expression.Table, error) {
+	const main = "matrix"
+	root := file.Root
+	names := append([]string{main}, root.Get("layers").Names()...)
+	name, err := pickMatrix(names, options.Layer, main)
+	if err != nil {
+		return nil, err
+	}
+	m := storedMatrix{file: file, object: root.Get(main)}
+	if name != main {
+		m.object = root.Get("layers/" + name)
+	}
+	if m.object.Dataset() == nil {
+		return nil, fmt.Errorf("%q is not a matrix", name)
+	}
+	geneGroup, cellGroup := root.Get("row_attrs"), root.Get("col_attrs")
+	turned := options.GenesIn == format.GenesInColumns
+	if turned {
+		geneGroup, cellGroup = cellGroup, geneGroup
+	}
+	// The format only suggests the names Gene and CellID. The others are anndata's, and a transposed file's.
+	genes := loomAxis(geneGroup, slices.Concat([]string{"Gene", "var_names"}, format.NameColumns(geneGroup.Names()), []string{"CellID"}))
+	if genes.names == nil {
+		return nil, fmt.Errorf(`no attribute names the genes; call one "Gene". There are %s`, format.Listed(genes.properties))
+	}
+	t, err := annotatedTable(m, genes, loomAxis(cellGroup, []string{"CellID", "obs_names", "cell_names", "cell_id", "Barcode"}), !turned)
+	if err != nil {
+		return nil, err
+	}
+	t.Matrix, t.OtherGenes = name, map[string][]string{}
+	for _, other := range names {
+		if other != name {
+			t.OtherGenes[other] = t.Genes
+		}
+	}
+	return t, nil
+}
+
+// loomAxis takes the names from the first of the candidates that a group of attributes has.
+func loomAxis(group *hdf5.Object, candidates []string) axis {
+	a := axis{properties: group.Names(), cells: func(name string) []string {
+		cells := cellsOf(group.Get(name).Dataset())
+		for i, cell := range cells {
+			if strings.Contains(cell, "&#") { // how loom 2 spells all that is not ASCII
+				cells[i] = html.UnescapeString(cell)
+			}
+		}
+		return cells
+	}}
+	for _, candidate := range candidates {
+		if i := slices.IndexFunc(a.properties, func(name string) bool { return strings.EqualFold(name, candidate) }); i >= 0 {
+			a.names = a.cells(a.properties[i])
+			a.properties = slices.Delete(a.properties, i, i+1)
+			break
+		}
+	}
+	return a
+}

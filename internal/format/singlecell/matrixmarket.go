@@ -1,0 +1,128 @@
+package singlecell
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"github.com/grnforge/grnforge/internal/format"
+)
+
+// MatrixMarketBanner starts a Matrix Market file.
+const MatrixMarketBanner = "%%MatrixMarket"
+
+// entryLog holds a matrix's entries until their number for each gene is known. As steps from
+// the entry before, in varints, counts take about 4 bytes each, half of what the result does.
+type entryLog struct {
+	rows, columns int
+	blocks        [][]byte
+	row, column   int
+}
+
+func (l *entryLog) add(row, column int, value float32) {
+	const blockBytes, longestEntry = 256 << 10, 3 * binary.MaxVarintLen32
+	if n := len(l.blocks); n == 0 || len(l.blocks[n-1]) > blockBytes-longestEntry {
+		l.blocks = append(l.blocks, make([]byte, 0, blockBytes))
+	}
+	block := &l.blocks[len(l.blocks)-1]
+	steps := binary.AppendVarint(binary.AppendVarint(*block, int64(row-l.row)), int64(column-l.column))
+	// The low bits of a small whole number are zero.
+	*block = binary.AppendUvarint(steps, uint64(bits.Reverse32(math.Float32bits(value))))
+	l.row, l.column = row, column
+}
+
+func (l *entryLog) replay(visit func(row, column int, value float32)) {
+	var row, column int64
+	for _, block := range l.blocks {
+		for len(block) > 0 {
+			down, i := binary.Varint(block)
+			across, j := binary.Varint(block[i:])
+			value, k := binary.Uvarint(block[i+j:])
+			row, column, block = row+down, column+across, block[i+j+k:]
+			visit(int(row), int(column), math.Float32frombits(bits.Reverse32(uint32(value))))
+		}
+	}
+}
+
+// readMatrixMarket reads a general matrix in coordinate form.
+func readMatrixMarket(lines *numberedLines) (*entryLog, error) {
+	lines.next()
+	banner := strings.Fields(strings.ToLower(lines.Text()))
+	if len(banner) != 5 || !strings.EqualFold(banner[0], MatrixMarketBanner) {
+		return nil, errors.New("the first line is not a Matrix Market banner")
+	}
+	if banner[2] != "coordinate" || banner[3] == "complex" || banner[4] != "general" {
+		return nil, fmt.Errorf("the matrix is %q, not a general one in coordinate form; save it with: "+
+			"scipy.io.mmwrite('matrix.mtx', scipy.sparse.coo_array(m), symmetry='general')", strings.Join(banner[2:], " "))
+	}
+	var log *entryLog
+	hasValues, stated, n := banner[3] != "pattern", 0, 0
+	for lines.next() {
+		line := bytes.TrimSpace(lines.Bytes())
+		if len(line) == 0 || line[0] == '%' {
+			continue
+		}
+		row, rest := cutWhole(line)
+		column, rest := cutWhole(rest)
+		if log == nil {
+			if stated, rest = cutWhole(rest); min(row, column, stated) < 0 || len(rest) > 0 {
+				return nil, errors.New("want the numbers of rows, columns and entries")
+			}
+			if max(row, column) > maxListLines {
+				return nil, format.CheckShape(row, column)
+			}
+			if err := format.CheckValues(stated); err != nil {
+				return nil, err
+			}
+			log = &entryLog{rows: row, columns: column}
+			continue
+		}
+		value, ok := entryValue(rest, hasValues)
+		switch n++; {
+		case !ok || min(row, column) < 0:
+			return nil, errors.New("want a row, a column and a value")
+		case row == 0 || row > log.rows || column == 0 || column > log.columns:
+			return nil, fmt.Errorf("row %d, column %d lies outside the matrix of %d by %d", row, column, log.rows, log.columns)
+		case n > stated:
+			return nil, fmt.Errorf("there are more entries than the %d that the file states", stated)
+		}
+		log.add(row-1, column-1, value)
+	}
+	if log == nil || n < stated {
+		return nil, fmt.Errorf("the file is cut short: it has %d of its %d entries", n, stated)
+	}
+	return log, nil
+}
+
+// cutWhole returns the whole number that starts a line, or -1, and what follows the spaces after it.
+func cutWhole(line []byte) (n int, rest []byte) {
+	const mostDigits = 18
+	i := 0
+	for ; i < len(line) && i < mostDigits && line[i]-'0' <= 9; i++ {
+		n = 10*n + int(line[i]-'0')
+	}
+	digits := i
+	for i < len(line) && (line[i] == ' ' || line[i] == '\t') {
+		i++
+	}
+	if digits == 0 || i == digits && i < len(line) {
+		return -1, line
+	}
+	return n, line[i:]
+}
+
+func entryValue(text []byte, hasValues bool) (value float32, ok bool) {
+	if !hasValues {
+		return 1, len(text) == 0
+	}
+	if n, rest := cutWhole(text); n >= 0 && len(rest) == 0 {
+		return float32(n), true
+	}
+	parsed, err := strconv.ParseFloat(string(text), 64)
+	return float32(parsed), err == nil
+}

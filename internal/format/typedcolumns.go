@@ -1,0 +1,187 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/grnforge/grnforge/internal/expression"
+	"github.com/grnforge/grnforge/internal/matrix"
+)
+
+// TypedColumn is a column of a file that knows its types, as Parquet does.
+type TypedColumn struct {
+	Name string
+	// IsIndex marks the row labels that pandas saved. Without a name of their own, Name is empty.
+	IsIndex, IsNumeric, IsWhole bool
+	// Texts reads the cells as text.
+	Texts func() ([]string, error)
+	// Numbers reads the cells of a numeric column, with NaN for a missing one.
+	Numbers func(dst []float32) error
+}
+
+// typedLayout says what the columns are for. Any of the first three may be nil.
+type typedLayout struct {
+	label, series, time *TypedColumn
+	annotations, values []TypedColumn
+}
+
+// ReadTypedColumns reads expression data a column at a time, so that mostly zero data are never dense whole.
+func ReadTypedColumns(columns []TypedColumn, rows int, o ReadOptions) (*expression.Table, error) {
+	l, err := findTypedLayout(columns, o.GenesIn)
+	if err != nil {
+		return nil, err
+	}
+	if CheckShape(rows, len(l.values)) != nil {
+		if err := CheckShape(len(l.values), rows); err != nil {
+			return nil, err
+		}
+	}
+	t := &expression.Table{Genes: headingsOf(l.values)}
+	if t.Samples, err = l.label.texts(); err != nil {
+		return nil, err
+	}
+	genesIn, err := l.orientation(t.Samples, t.Genes, o)
+	if err != nil {
+		return nil, err
+	}
+	samples := rows
+	if genesIn == GenesInRows {
+		t.Genes, t.Samples, samples = t.Samples, t.Genes, len(t.Genes)
+	}
+	if err := CheckShape(len(t.Genes), samples); err != nil {
+		return nil, err
+	}
+	if t.Values, err = readNumbers(l.values, rows); err != nil {
+		return nil, err
+	}
+	if len(l.annotations) > 0 {
+		t.Notes = append(t.Notes, fmt.Sprintf("Took these columns for annotations, not expression: %s.", Listed(headingsOf(l.annotations))))
+	}
+	if genesIn == GenesInColumns {
+		return t, l.describeSamples(t)
+	}
+	t.Values = transpose(t.Values)
+	if names := NameColumns(headingsOf(l.annotations)); len(names) > 0 {
+		t.IDs, err = l.annotations[slices.Index(headingsOf(l.annotations), names[0])].Texts()
+	}
+	return t, err
+}
+
+func headingsOf(columns []TypedColumn) []string {
+	headings := make([]string, len(columns))
+	for i, c := range columns {
+		headings[i] = c.Name
+	}
+	return headings
+}
+
+func (c *TypedColumn) texts() ([]string, error) {
+	if c == nil {
+		return nil, nil
+	}
+	return c.Texts()
+}
+
+func findTypedLayout(columns []TypedColumn, genesIn Orientation) (l typedLayout, err error) {
+	var rowNumbers *TypedColumn
+	for i := range columns {
+		switch c := &columns[i]; {
+		case genesIn != GenesInRows && l.series == nil && strings.EqualFold(c.Name, "series"):
+			l.series = c
+		case genesIn != GenesInRows && l.time == nil && strings.EqualFold(c.Name, "time"):
+			l.time = c
+		case c.IsWhole && c.Name == "":
+			rowNumbers = c // or identifiers, if there are no other labels
+		case c.IsNumeric && !c.IsIndex && (!c.IsWhole || !geneHeadings.has(c.Name) && (i > 0 || !isLabelHeading(c.Name))):
+			if totalHeadings.has(c.Name) {
+				return l, fmt.Errorf("column %s: %w", shown(c.Name), errTotal)
+			}
+			l.values = append(l.values, *c)
+		case l.label == nil:
+			l.label = c
+		default:
+			l.annotations = append(l.annotations, *c)
+		}
+	}
+	if l.label == nil {
+		l.label = rowNumbers
+	}
+	if len(l.values) == 0 {
+		return l, errors.New("found no column of numbers")
+	}
+	return l, nil
+}
+
+func (l typedLayout) orientation(labels, names []string, o ReadOptions) (Orientation, error) {
+	switch {
+	case l.label == nil && o.GenesIn == GenesInRows:
+		return Unknown, errors.New("genes are said to be in rows, but no column holds names")
+	case o.GenesIn != Unknown:
+		return o.GenesIn, nil
+	case l.label == nil || l.series != nil || l.time != nil:
+		return GenesInColumns, nil
+	}
+	hints := map[string]bool{}
+	for _, hint := range o.Hints {
+		hints[hint] = true
+	}
+	if genesIn := orientationOf(l.label.Name, labels, names, hints); genesIn != Unknown {
+		return genesIn, nil
+	}
+	return Unknown, fmt.Errorf("cannot tell whether the genes are the rows (%s, ...) or the columns (%s, ...); "+
+		"say which with --genes-in rows or --genes-in columns", shown(labels[0]), shown(names[0]))
+}
+
+// readNumbers returns a matrix with a row for each column.
+func readNumbers(columns []TypedColumn, rows int) (matrix.Matrix, error) {
+	m, scratch, stored := matrix.Matrix{Cols: rows}, make([]float32, rows), 0
+	for _, c := range columns {
+		if err := c.Numbers(scratch); err != nil {
+			return m, err
+		}
+		if err := CheckFinite(scratch); err != nil {
+			return m, fmt.Errorf("column %s: %w", shown(c.Name), err)
+		}
+		row := packRow(scratch)
+		m.Rows, stored = append(m.Rows, row), stored+len(row.Index)+len(row.Values)
+		if err := CheckValues(stored); err != nil {
+			return m, err
+		}
+	}
+	return m, nil
+}
+
+func (l typedLayout) describeSamples(t *expression.Table) (err error) {
+	for _, c := range l.annotations {
+		// A text takes the room of four values, and more.
+		if err := CheckValues(4 * len(l.annotations) * t.Values.Cols); err != nil {
+			return err
+		}
+		cells, err := c.Texts()
+		if err != nil {
+			return err
+		}
+		t.SampleColumns = append(t.SampleColumns, expression.Column{Name: c.Name, Cells: cells})
+	}
+	if t.Series, err = l.series.texts(); err != nil {
+		return err
+	}
+	cells, err := l.time.texts()
+	if err != nil || !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" }) {
+		return err
+	}
+	t.Times = slices.Repeat([]float64{math.NaN()}, len(cells))
+	for i, cell := range cells {
+		if cell == "" {
+			continue
+		}
+		if t.Times[i], err = strconv.ParseFloat(cell, 64); err != nil || math.IsInf(t.Times[i], 0) {
+			return fmt.Errorf("row %d: the time %s is not a number", i+1, shown(cell))
+		}
+	}
+	return nil
+}
