@@ -56,7 +56,7 @@ func ReadSamples(name string, r io.Reader) (*SampleTable, error) {
 		}
 		return nil
 	})
-	table.Height = d.lines.number - header.line - 1
+	table.Height = d.lines.number - header.line
 	return table, err
 }
 

@@ -87,7 +87,7 @@ func holdsText(heading string, cells []string, position int, afterValues bool, h
 	switch {
 	case 2*count(cells, isWord) > known && (!hints.has(heading) || position == 0):
 		return true
-	case position == 0 && most(cells, isText):
+	case position == 0 && most(cells, func(cell string) bool { return isText(cell) && !strings.ContainsAny(cell, ",%") }): // such as 1_2
 		return true
 	case heading == "" && position > 0:
 		return known == 0

@@ -72,6 +72,7 @@ func (l *lineReader) next() ([]byte, error) {
 		return nil, explainRead(err)
 	}
 	if !found {
+		l.number--
 		return nil, io.EOF
 	}
 	return l.scanner.Bytes(), nil

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/grnforge/grnforge/internal/atomicfile"
 	"github.com/grnforge/grnforge/internal/expression"
@@ -17,6 +18,8 @@ type Benchmark struct {
 	Table      *expression.Table
 	Regulators []string
 	Gold       *network.Network
+	// Expression, if set, are the files that hold the table in place of expression.tsv.
+	Expression []File
 	// Further are the files that only this model has.
 	Further []File
 }
@@ -34,11 +37,14 @@ func (b *Benchmark) Save(dir string) error {
 		return err
 	}
 	var files []*atomicfile.File
-	for _, part := range append([]File{
-		{"expression.tsv", func(w io.Writer) error { return format.WriteExpression(w, b.Table) }},
+	table := b.Expression
+	if table == nil {
+		table = []File{{"expression.tsv", func(w io.Writer) error { return format.WriteExpression(w, b.Table) }}}
+	}
+	for _, part := range slices.Concat(table, []File{
 		{"regulators.txt", func(w io.Writer) error { return format.WriteNames(w, b.Regulators) }},
 		{"gold.tsv", func(w io.Writer) error { return format.WriteGold(w, b.Gold) }},
-	}, b.Further...) {
+	}, b.Further) {
 		file, err := atomicfile.Create(filepath.Join(dir, part.Name))
 		if err != nil {
 			return err
