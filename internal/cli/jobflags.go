@@ -66,10 +66,8 @@ func completions(prefix string, methods []*gatewayv1.Method) []string {
 
 func completeOptions(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	var choices []string
-	for _, method := range plan.Catalog().GetMethods() {
-		for _, option := range method.GetOptions() {
-			choices = append(choices, cobra.CompletionWithDesc(option.GetName()+"=", option.GetDescription()))
-		}
+	for _, option := range plan.AllOptions() {
+		choices = append(choices, cobra.CompletionWithDesc(option.GetName()+"=", option.GetDescription()))
 	}
 	return choices, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 }

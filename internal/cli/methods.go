@@ -3,13 +3,13 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
 	"github.com/grnforge/grnforge/services/gateway/plan"
 )
 
@@ -23,12 +23,10 @@ func newMethods() *cobra.Command {
 		Example: "  grnforge methods\n  grnforge methods --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			catalog := plan.Catalog()
 			if asJSON {
-				return printJSON(cmd.OutOrStdout(), catalog)
+				return printJSON(cmd.OutOrStdout(), plan.Catalog())
 			}
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "Methods, for --method:\n%s\nCombiners, for --combine:\n%s",
-				listMethods(catalog.GetMethods()), listMethods(catalog.GetCombiners()))
+			_, err := io.WriteString(cmd.OutOrStdout(), overview())
 			return err
 		},
 	}
@@ -36,15 +34,32 @@ func newMethods() *cobra.Command {
 	return cmd
 }
 
-func listMethods(methods []*gatewayv1.Method) string {
+// overview explains each option under the first method that reads it.
+func overview() string {
 	var text strings.Builder
-	for _, method := range methods {
-		fmt.Fprintf(&text, "\n  %-12s %s\n", method.GetName(), method.GetDescription())
-		for _, option := range method.GetOptions() {
-			fmt.Fprintf(&text, "      --set %s=%s\n          %s\n", option.GetName(), option.GetDefaultValue(), option.GetDescription())
+	explainedBy := map[string]string{}
+	for _, section := range plan.Overview() {
+		fmt.Fprintf(&text, "%s, for %s:\n\n", section.Title, section.Usage)
+		for _, method := range section.Entries {
+			fmt.Fprintf(&text, "  %-14s %s\n", method.GetName(), method.GetDescription())
+			if method.GetNeeds() != "" {
+				fmt.Fprintf(&text, "  %-14s Needs %s.\n", "", method.GetNeeds())
+			}
+			var references []string
+			for _, option := range method.GetOptions() {
+				if first, ok := explainedBy[option.GetName()]; ok {
+					owner, _, _ := strings.Cut(option.GetName(), ".")
+					references = append(references, fmt.Sprintf("      --set %s.*, as under %s\n", owner, first))
+					continue
+				}
+				explainedBy[option.GetName()] = method.GetName()
+				fmt.Fprintf(&text, "      --set %s=%s\n          %s\n", option.GetName(), option.GetDefaultValue(), option.GetDescription())
+			}
+			text.WriteString(strings.Join(slices.Compact(references), ""))
 		}
+		text.WriteString("\n")
 	}
-	return text.String()
+	return strings.TrimSuffix(text.String(), "\n")
 }
 
 func printJSON(w io.Writer, message proto.Message) error {

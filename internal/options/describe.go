@@ -53,3 +53,8 @@ func comment(of protoreflect.Descriptor) string {
 	}
 	return strings.Join(strings.Fields(twin.ParentFile().SourceLocations().ByDescriptor(twin).LeadingComments), " ")
 }
+
+// Meaning returns what the contracts say of an enum's value.
+func Meaning(value protoreflect.Enum) string {
+	return comment(value.Descriptor().Values().ByNumber(value.Number()))
+}

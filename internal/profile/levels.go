@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -54,13 +55,16 @@ func (s Sorted) Bytes() int {
 	return bytes
 }
 
-// Sort returns the levels of the rows of m.
-func Sort(m matrix.Matrix) Sorted {
+// Sort returns the levels of the rows of m. It fails only when ctx ends.
+func Sort(ctx context.Context, m matrix.Matrix) (Sorted, error) {
 	sorted := make(Sorted, len(m.Rows))
 	var order sorter
 	var dense, values []float32
 	var ends []uint32
 	for i, row := range m.Rows {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		entries := order.nonZeros(row.Values)
 		if !m.IsDense(i) {
 			for k := range entries {
@@ -87,7 +91,7 @@ func Sort(m matrix.Matrix) Sorted {
 		}
 		sorted[i] = Levels{Samples: m.Cols, Above: above, Ends: slices.Clone(ends), Values: slices.Clone(values)}
 	}
-	return sorted
+	return sorted, nil
 }
 
 // withZeros puts a row's zeros between its sorted negative and positive entries.

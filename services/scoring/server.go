@@ -9,7 +9,6 @@ import (
 	"github.com/grnforge/grnforge/internal/best"
 	"github.com/grnforge/grnforge/internal/matrix"
 	"github.com/grnforge/grnforge/internal/parts"
-	"github.com/grnforge/grnforge/services/scoring/clr"
 )
 
 // Server implements ScoringService.
@@ -20,19 +19,31 @@ type Server struct {
 
 // Survey sends the background of each model that needs one.
 func (s Server) Survey(request *scoringv1.SurveyRequest, stream scoringv1.ScoringService_SurveyServer) error {
-	work, err := s.newWork(request.GetProblem())
+	work, err := s.newWork(request.GetProblem(), request.GetModels())
 	if err != nil {
 		return err
 	}
-	backgrounds := make([]clr.Moments, len(request.GetModels()))
-	if err := work.survey(stream.Context(), request.GetModels(), backgrounds); err != nil {
+	backgrounds := make([]background, len(work.models))
+	err = work.survey(stream.Context(), backgrounds, func(r *run, model int, strengths []float32) error {
+		if request.GetSendStrengths() && isWorthStoring(work.models[model]) {
+			columns := len(r.Regulators.Rows)
+			for block := range parts.Blocks(matrix.FromDense(columns, strengths)) {
+				values := &scoringv1.Strengths{Model: int32(model), Values: parts.Join(columns, []*typev1.Block{block})}
+				if err := stream.Send(&scoringv1.SurveyResponse{Strengths: values}); err != nil {
+					return err
+				}
+			}
+		}
+		return stream.Send(&scoringv1.SurveyResponse{Progress: r.progress(model)})
+	})
+	if err != nil {
 		return err
 	}
-	for i, moments := range backgrounds {
-		if moments.Count == nil {
+	for i, b := range backgrounds {
+		if b.Count == nil {
 			continue
 		}
-		background := &scoringv1.Background{Model: int32(i), Part: parts.Inline(encodeMoments(moments))}
+		background := &scoringv1.Background{Model: int32(i), Part: parts.Inline(b.encode())}
 		if err := stream.Send(&scoringv1.SurveyResponse{Background: background}); err != nil {
 			return err
 		}
@@ -42,22 +53,29 @@ func (s Server) Survey(request *scoringv1.SurveyRequest, stream scoringv1.Scorin
 
 // Score sends each model's signed scores, a run of targets at a time.
 func (s Server) Score(request *scoringv1.ScoreRequest, stream scoringv1.ScoringService_ScoreServer) error {
-	ctx, models := stream.Context(), request.GetModels()
-	work, err := s.newWork(request.GetProblem())
+	ctx := stream.Context()
+	work, err := s.newWork(request.GetProblem(), request.GetModels())
 	if err != nil {
 		return err
 	}
-	backgrounds, err := work.sumBackgrounds(request.GetBackgrounds(), len(models))
+	backgrounds, err := work.sumBackgrounds(request.GetBackgrounds())
 	if err != nil {
 		return err
 	}
-	if err := work.survey(ctx, models, backgrounds); err != nil {
+	if err := work.takeStrengths(request.GetStrengths()); err != nil {
 		return err
 	}
-	done := 0
+	if err := work.survey(ctx, backgrounds, func(*run, int, []float32) error { return nil }); err != nil {
+		return err
+	}
 	for run := range work.runs() {
-		for i, model := range models {
-			scores, err := run.scores(ctx, model, request.GetSeed(), backgrounds[i])
+		for i, model := range work.models {
+			var scores []float32
+			if a := model.GetAssociation(); a != nil {
+				scores, err = run.associate(ctx, a, backgrounds[work.firstOf[keyOf(a)]])
+			} else {
+				scores, err = run.scores(ctx, model, request.GetSeed(), backgrounds[i].Moments)
+			}
 			if err != nil {
 				return err
 			}
@@ -66,14 +84,18 @@ func (s Server) Score(request *scoringv1.ScoreRequest, stream scoringv1.ScoringS
 					return err
 				}
 			}
-			done += len(run.self)
-			progress := &typev1.Progress{Fraction: float64(done) / float64(len(models)*len(work.Self))}
-			if err := stream.Send(&scoringv1.ScoreResponse{Progress: progress}); err != nil {
+			if err := stream.Send(&scoringv1.ScoreResponse{Progress: run.progress(i)}); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// progress tells how far the request is once the run has finished the given model.
+func (r *run) progress(model int) *typev1.Progress {
+	done := float64(r.first) + float64(len(r.self)*(model+1))/float64(len(r.models))
+	return &typev1.Progress{Fraction: done / float64(len(r.Self))}
 }
 
 // keep returns the best share of a run's scores, or all for a share of 0.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 
+	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
 	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
 	"github.com/grnforge/grnforge/internal/matrix"
 	"github.com/grnforge/grnforge/internal/parts"
@@ -24,11 +25,17 @@ type work struct {
 	cache   *parts.Cache
 	source  *typev1.Matrix
 	derived map[string]any
+	models  []*scoringv1.Model
+	associations
 }
 
-func (s Server) newWork(request *typev1.Problem) (*work, error) {
+func (s Server) newWork(request *typev1.Problem, models []*scoringv1.Model) (*work, error) {
 	problem, err := s.Parts.Problem(request)
-	return &work{Problem: problem, cache: s.Parts, source: request.GetRegulators(), derived: map[string]any{}}, err
+	if err != nil {
+		return nil, err
+	}
+	w := &work{Problem: problem, cache: s.Parts, source: request.GetRegulators(), derived: map[string]any{}, models: models}
+	return w, w.planAssociations()
 }
 
 // ofRegulators returns what compute makes of the transformed regulators, from
@@ -48,22 +55,31 @@ func ofRegulators[T parts.Sized](ctx context.Context, w *work, t profile.Transfo
 // run is some consecutive targets, with what the models share of them.
 type run struct {
 	*work
+	// first is the position of the run's first target in the request.
+	first        int
 	self         []int
 	transformed  map[profile.Transform]matrix.Matrix
 	correlations map[profile.Transform][]float32
+	measurements
+}
+
+func (w *work) newRun(targets matrix.Matrix, self []int, first int) *run {
+	return &run{
+		work: w, first: first, self: self,
+		transformed:  map[profile.Transform]matrix.Matrix{profile.None: targets},
+		correlations: map[profile.Transform][]float32{},
+		measurements: measurements{families: map[familyKey][][]float32{}, known: map[measureKey][]float32{}},
+	}
 }
 
 func (w *work) runs() iter.Seq[*run] {
-	size := targetsPerGroup * max(1, pairsPerRun/targetsPerGroup/len(w.Regulators.Rows))
+	// A run holds the values of all its measures.
+	pairs := pairsPerRun / max(1, len(w.firstOf)/2)
+	size := targetsPerGroup * max(1, pairs/targetsPerGroup/len(w.Regulators.Rows))
 	return func(yield func(*run) bool) {
 		for lo := 0; lo < len(w.Self); lo += size {
 			hi := min(lo+size, len(w.Self))
-			if !yield(&run{
-				work:         w,
-				self:         w.Self[lo:hi],
-				transformed:  map[profile.Transform]matrix.Matrix{profile.None: w.Targets.Slice(lo, hi)},
-				correlations: map[profile.Transform][]float32{},
-			}) {
+			if !yield(w.newRun(w.Targets.Slice(lo, hi), w.Self[lo:hi], lo)) {
 				return
 			}
 		}

@@ -1,29 +1,172 @@
 package plan
 
-import scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
+import (
+	"fmt"
+	"slices"
+
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
+	"github.com/grnforge/grnforge/internal/association"
+	"github.com/grnforge/grnforge/internal/timeseries"
+)
+
+// measureOptions is the field of gatewayv1.Options that every MEASURE:SCHEME reads.
+const measureOptions = "measure"
 
 func init() {
-	registerModel(entry{name: "clr", description: "Correlations, as z-scores within each target and each regulator."},
-		func(p *Plan) model { return p.shape.clr() })
+	for _, a := range associations() {
+		registerAssociation(entry{name: association.Name(a)}, a)
+	}
+	usual := func(name, description string, measure scoringv1.Measure, scheme scoringv1.Scheme) {
+		a := &scoringv1.Association{Measure: &measure, Scheme: &scheme}
+		registerAssociation(entry{name: name, description: fmt.Sprintf("%s The same as %s.", description, association.Name(a))}, a)
+	}
+	usual("aracne", "Mutual information, without the weakest edge of each triangle.", scoringv1.Measure_MEASURE_PEARSON, scoringv1.Scheme_SCHEME_ARACNE)
+	usual("clr", "Mutual information, as z-scores within each target and each regulator.", scoringv1.Measure_MEASURE_PEARSON, scoringv1.Scheme_SCHEME_CLR)
+	usual("mrnet", "Regulators picked for most relevance and least redundancy.", scoringv1.Measure_MEASURE_PEARSON, scoringv1.Scheme_SCHEME_MRNET)
+	registerMethod(method{entry{
+		name: "measures", description: "Every MEASURE:SCHEME that suits the data: 60 for steady states, and 138 for time series.",
+		reads: []string{measureOptions},
+	}, (*Plan).addBaseMethods})
 }
 
-func (s shape) clr() model {
-	return model{
-		name:     "clr",
-		spec:     &scoringv1.Model{Method: &scoringv1.Model_Clr{Clr: &scoringv1.ClrOptions{}}},
-		seconds:  s.productSeconds() + 1e-8*float64(s.regulators),
-		surveyed: true,
+// associations lists every measure under every scheme.
+func associations() (all []*scoringv1.Association) {
+	for measure := 1; measure < len(scoringv1.Measure_name); measure++ {
+		for scheme := 1; scheme < len(scoringv1.Scheme_name); scheme++ {
+			all = append(all, &scoringv1.Association{Measure: scoringv1.Measure(measure).Enum(), Scheme: scoringv1.Scheme(scheme).Enum()})
+		}
 	}
+	return all
+}
+
+func registerAssociation(e entry, a *scoringv1.Association) {
+	e.reads, e.needs = []string{measureOptions}, needsOf(a)
+	registerMethod(method{e, func(p *Plan) error {
+		a, series := p.withOptions(a), p.series()
+		if err := association.CheckSeries(a, series); err != nil {
+			return err
+		}
+		p.addAssociation(e.name, a, series)
+		return p.checkTables()
+	}})
+}
+
+func needsOf(a *scoringv1.Association) string {
+	if points := association.Points(a); points > 0 {
+		return fmt.Sprintf("time series of %d or more points", points)
+	}
+	return ""
+}
+
+func (p *Plan) withOptions(a *scoringv1.Association) *scoringv1.Association {
+	return &scoringv1.Association{Measure: a.Measure, Scheme: a.Scheme, Options: p.options().GetMeasure()}
 }
 
 // addBaseMethods adds every MEASURE:SCHEME that suits the data, each as a member of that name.
 func (p *Plan) addBaseMethods() error {
-	onRanks := p.shape.clr()
-	onRanks.spec.Transform = scoringv1.Model_TRANSFORM_RANK
-	p.models = append(p.models, p.shape.clr().as("pearson:clr", 1), onRanks.as("spearman:clr", 1))
-	return nil
+	series, added := p.series(), 0
+	var unsuited error
+	for _, a := range associations() {
+		a = p.withOptions(a)
+		if err := association.CheckSeries(a, series); err == nil {
+			p.addAssociation(association.Name(a), a, series)
+			added++
+		} else if unsuited == nil {
+			unsuited = err
+		}
+	}
+	if added == 0 {
+		return unsuited
+	}
+	note := fmt.Sprintf("Ran %d measures under schemes as base methods.", added)
+	if len(series) == 0 {
+		note += " The others need time series."
+	} else if unsuited != nil {
+		note += fmt.Sprintf(" The others do not suit the time series: %s.", status.Convert(unsuited).Message())
+	}
+	p.notes = append(p.notes, note)
+	return p.checkTables()
 }
 
-func init() {
-	registerMethod(method{entry{name: "measures", description: "Every MEASURE:SCHEME that suits the data.", reads: []string{"measure"}}, (*Plan).addBaseMethods})
+// addAssociation adds a member, unless the plan has it already under any name.
+func (p *Plan) addAssociation(name string, a *scoringv1.Association, series []timeseries.Series) {
+	var measured, shifted bool
+	for _, m := range p.models {
+		if other := m.spec.GetAssociation(); other != nil {
+			if proto.Equal(other, a) {
+				return
+			}
+			measured, shifted = measured || other.GetMeasure() == a.GetMeasure(), shifted || association.Shifts(other)
+		}
+	}
+	regulators := float64(p.shape.regulators)
+	m := model{name: name, spec: &scoringv1.Model{Method: &scoringv1.Model_Association{Association: a}}, seconds: 5e-9 * regulators}
+	if !measured {
+		m.surveySeconds = regulators * (5e-9 + measureSeconds(a.GetMeasure(), p.shape.samples, series))
+		// The signs take a product, which the measures share.
+		m.seconds += p.shape.productSeconds() / float64(1+len(p.models))
+	}
+	if a.GetScheme() == scoringv1.Scheme_SCHEME_MRNET {
+		m.seconds += 1e-11 * regulators * regulators
+	}
+	if association.Shifts(a) && !shifted {
+		m.seconds += regulators * sumOver(series, func(points float64) float64 { return 1e-9 * points * points })
+	}
+	p.models = append(p.models, m)
+	p.noteShortSeries(a, series)
+}
+
+func (p *Plan) noteShortSeries(a *scoringv1.Association, series []timeseries.Series) {
+	points := association.Points(a)
+	short := len(series) - len(association.LongEnough(series, points))
+	note := fmt.Sprintf("Measures and shifts that need %d time points left out %d of %d series, which have fewer.", points, short, len(series))
+	if short > 0 && !slices.Contains(p.notes, note) {
+		p.notes = append(p.notes, note)
+	}
+}
+
+// checkTables counts a table for each measure under aracne or mrnet, and another for each under mrnet.
+func (p *Plan) checkTables() error {
+	compared, selected := map[scoringv1.Measure]bool{}, 0
+	for _, m := range p.models {
+		switch a := m.spec.GetAssociation(); a.GetScheme() {
+		case scoringv1.Scheme_SCHEME_MRNET:
+			compared[a.GetMeasure()] = true
+			selected++
+		case scoringv1.Scheme_SCHEME_ARACNE:
+			compared[a.GetMeasure()] = true
+		}
+	}
+	return association.CheckTables(len(compared)+selected, p.shape.regulators)
+}
+
+// measureSeconds is the expected time of a measure for one pair. Measures that are computed together each get a part of it.
+func measureSeconds(measure scoringv1.Measure, samples int, series []timeseries.Series) float64 {
+	n := float64(samples)
+	switch {
+	case measure <= scoringv1.Measure_MEASURE_SPEARMAN:
+		return secondsPerMultiplyAdd * n
+	case measure == scoringv1.Measure_MEASURE_KENDALL:
+		return min(1e-11*n*n, 2e-8*n)
+	case measure <= scoringv1.Measure_MEASURE_EFMISHRINK:
+		return 1e-7 + 5e-10*n
+	case measure <= scoringv1.Measure_MEASURE_L10NORM:
+		return 1e-8 + 1e-10*n
+	case measure <= scoringv1.Measure_MEASURE_DTWASYM || measure == scoringv1.Measure_MEASURE_QUAL:
+		return sumOver(series, func(points float64) float64 { return 1e-10 * points * points })
+	case measure == scoringv1.Measure_MEASURE_GRANGER:
+		return sumOver(series, func(points float64) float64 { return 1e-8 * points })
+	default:
+		return sumOver(series, func(points float64) float64 { return min(1e-6, 2e-10*points*points*points) })
+	}
+}
+
+func sumOver(series []timeseries.Series, f func(points float64) float64) (sum float64) {
+	for _, s := range series {
+		sum += f(float64(len(s.Times)))
+	}
+	return sum
 }

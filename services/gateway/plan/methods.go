@@ -75,12 +75,15 @@ func chooseMethods(job *gatewayv1.Job) ([]method, error) {
 		names = []string{auto}
 	}
 	var chosen []method
-	for i, name := range names {
+	for _, name := range names {
+		if slices.ContainsFunc(methods, func(m method) bool { return strings.EqualFold(m.name, name+":identity") }) {
+			return nil, rpc.UnknownName.Errorf("%[1]s is a measure, which needs a scheme, as in %[1]s:identity or %[1]s:clr", name)
+		}
 		m, err := find("method", name, methods)
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(names[:i], name) {
+		if !slices.ContainsFunc(chosen, func(other method) bool { return other.name == m.name }) {
 			chosen = append(chosen, m)
 		}
 	}
@@ -90,7 +93,7 @@ func chooseMethods(job *gatewayv1.Job) ([]method, error) {
 func find[T interface{ listed() entry }](kind, name string, list []T) (none T, _ error) {
 	names := make([]string, len(list))
 	for i, item := range list {
-		if names[i] = item.listed().name; names[i] == name {
+		if names[i] = item.listed().name; strings.EqualFold(names[i], name) {
 			return item, nil
 		}
 	}

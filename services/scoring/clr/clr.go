@@ -3,7 +3,7 @@
 // of Faith et al. 2007.
 //
 // It takes two passes over shards of targets: Survey each and add up the Moments,
-// in shard order, then Apply them to each. Strengths are non-negative, row-major,
+// in shard order, then Apply them to each. Strengths are row-major,
 // targets × regulators. self[i] is the regulator that is target i itself, or -1;
 // that pair belongs to no background and scores 0.
 package clr
@@ -49,6 +49,11 @@ func (m *Moments) Add(other Moments) {
 	}
 }
 
+// HasContext is false for a lone regulator, or a lone pair of genes, which has nothing to stand out from.
+func (m Moments) HasContext() bool {
+	return len(m.Count) > 2 || len(m.Count) == 2 && slices.Max(m.Count) > 1
+}
+
 // Apply replaces each strength by
 //
 //	√(max(0, zₜ)² + max(0, zᵣ)²)
@@ -56,9 +61,9 @@ func (m *Moments) Add(other Moments) {
 // where zₜ is its z-score among its target's strengths and zᵣ that among its
 // regulator's, which background describes. Where all strengths are equal, z is 0.
 //
-// A lone regulator, or a lone pair of genes, has nothing to stand out from, so its strengths are kept.
+// Without context, the strengths are kept.
 func Apply(strength []float32, self []int, background Moments) {
-	hasContext := len(background.Count) > 2 || len(background.Count) == 2 && slices.Max(background.Count) > 1
+	hasContext := background.HasContext()
 	regulators := make([]distribution, len(background.Count))
 	for j := range regulators {
 		regulators[j] = newDistribution(background.Count[j], background.Sum[j], background.SumSquares[j])

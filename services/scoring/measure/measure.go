@@ -7,10 +7,13 @@
 package measure
 
 import (
+	"context"
 	"iter"
 	"math"
 
 	"github.com/grnforge/grnforge/internal/kernel/gemm"
+	"github.com/grnforge/grnforge/internal/matrix"
+	"github.com/grnforge/grnforge/internal/profile"
 )
 
 // mostExplained caps a share of variance, so that a perfect fit has a finite logarithm.
@@ -55,7 +58,9 @@ func tiles(targets, regulators int) iter.Seq[tile] {
 	}
 }
 
-func (t tile) of(d gemm.Dense) gemm.Dense { return d.View(t.target, t.regulator, t.targets, t.regulators) }
+func (t tile) of(d gemm.Dense) gemm.Dense {
+	return d.View(t.target, t.regulator, t.targets, t.regulators)
+}
 
 func newResults(count, targets, regulators int) []gemm.Dense {
 	results := make([]gemm.Dense, count)
@@ -83,6 +88,12 @@ func Transpose(values []float32, rows int) []float32 {
 
 // farthest caps a distance, and leaves room to add up as many as there can be regulators.
 const farthest = 1e32
+
+// sortTile sorts a tile's rows, which is too quick to need cancelling.
+func sortTile(m matrix.Matrix) profile.Sorted {
+	sorted, _ := profile.Sort(context.Background(), m)
+	return sorted
+}
 
 func mapped[S, T any](items []S, f func(S) T) []T {
 	results := make([]T, len(items))

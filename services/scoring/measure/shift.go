@@ -93,7 +93,7 @@ func (c Courses) curves(ctx context.Context, first, genes int, step float64) ([]
 				values = append(values, float32(spline.Predict(float64(point))))
 			}
 		}
-		all = append(all, mapped(profile.Sort(matrix.FromDense(points, values)), func(l profile.Levels) []uint32 {
+		all = append(all, mapped(sortTile(matrix.FromDense(points, values)), func(l profile.Levels) []uint32 {
 			levelOf := make([]uint32, points)
 			l.Fill(levelOf)
 			return levelOf

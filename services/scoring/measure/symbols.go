@@ -11,7 +11,6 @@ import (
 
 	"github.com/grnforge/grnforge/internal/kernel/gemm"
 	"github.com/grnforge/grnforge/internal/matrix"
-	"github.com/grnforge/grnforge/internal/profile"
 	"github.com/grnforge/grnforge/internal/random"
 )
 
@@ -124,7 +123,7 @@ func pattern(v *[maxTupleLength]int32, length int) uint32 {
 // spell returns each gene's symbols.
 func (a *alphabet) spell(courses matrix.Matrix) matrix.Matrix {
 	symbols, levelOf := make([]float32, 0, len(courses.Rows)*len(a.tuples)), make([]uint32, courses.Cols)
-	for _, gene := range profile.Sort(courses) {
+	for _, gene := range sortTile(courses) {
 		gene.Fill(levelOf)
 		var values [maxTupleLength]int32
 		for _, tuple := range a.tuples {
@@ -167,7 +166,7 @@ func (a *alphabet) add(ctx context.Context, out []gemm.Dense, regulators, target
 			row[j] += float32(len(a.tuples)-min(differing(x[0], y), differing(x[1], y))) / float32(len(a.tuples))
 		}
 	}
-	xLevels, yLevels := profile.Sort(xs), profile.Sort(ys)
+	xLevels, yLevels := sortTile(xs), sortTile(ys)
 	bins := int(math.Cbrt(float64(len(a.tuples)) + 0.5))
 	for _, binning := range []Binning{EqualWidth, EqualFrequency} {
 		estimates := []gemm.Dense{MillerMadow: out[WidthInformation+int(binning)]}

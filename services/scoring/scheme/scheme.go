@@ -28,7 +28,9 @@ func (r *Range) Include(strengths []float32, self int) {
 }
 
 // Add widens the range to hold another.
-func (r *Range) Add(other Range) { r.Least, r.Most = min(r.Least, other.Least), max(r.Most, other.Most) }
+func (r *Range) Add(other Range) {
+	r.Least, r.Most = min(r.Least, other.Least), max(r.Most, other.Most)
+}
 
 // scale maps strengths to weights.
 type scale struct{ zero, factor float64 }

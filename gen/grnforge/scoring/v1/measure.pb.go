@@ -9,6 +9,7 @@
 package scoringv1
 
 import (
+	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -23,12 +24,254 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// How alike two genes are. Those from MEASURE_DTWSYM1 on need time series.
+type Measure int32
+
+const (
+	// Not valid.
+	Measure_MEASURE_UNSPECIFIED Measure = 0
+	// Pearson's correlation r, as the information -ln(1 - r²) / 2.
+	Measure_MEASURE_PEARSON Measure = 1
+	// Spearman's rank correlation, as information.
+	Measure_MEASURE_SPEARMAN Measure = 2
+	// Kendall's τ-b, as information.
+	Measure_MEASURE_KENDALL Measure = 3
+	// Mutual information of equal-width bins, from the observed frequencies.
+	Measure_MEASURE_EWMIEMPIRICAL Measure = 4
+	// Mutual information of equal-frequency bins, from the observed frequencies.
+	Measure_MEASURE_EFMIEMPIRICAL Measure = 5
+	// Mutual information of equal-width bins, with the Miller-Madow correction.
+	Measure_MEASURE_EWMIMM Measure = 6
+	// Mutual information of equal-frequency bins, with the Miller-Madow correction.
+	Measure_MEASURE_EFMIMM Measure = 7
+	// Mutual information of equal-width bins, from shrunk frequencies.
+	Measure_MEASURE_EWMISHRINK Measure = 8
+	// Mutual information of equal-frequency bins, from shrunk frequencies.
+	Measure_MEASURE_EFMISHRINK Measure = 9
+	// The sum of the absolute differences.
+	Measure_MEASURE_MANHATTAN Measure = 10
+	// The Euclidean distance.
+	Measure_MEASURE_EUCLIDEAN Measure = 11
+	// The L10 norm of the differences, which the largest ones dominate.
+	Measure_MEASURE_L10NORM Measure = 12
+	// Dynamic time warping, with all steps at one cost.
+	Measure_MEASURE_DTWSYM1 Measure = 13
+	// Dynamic time warping, with diagonal steps at twice the cost.
+	Measure_MEASURE_DTWSYM2 Measure = 14
+	// Dynamic time warping that uses each time point of the regulator once.
+	Measure_MEASURE_DTWASYM Measure = 15
+	// The share of tuples of time points with the same, or the reversed, order pattern.
+	Measure_MEASURE_EWSYM Measure = 16
+	// The same as ewsym, which has no bins.
+	Measure_MEASURE_EFSYM Measure = 17
+	// Mutual information of the order patterns, in equal-width bins.
+	Measure_MEASURE_EWSYMMI Measure = 18
+	// Mutual information of the order patterns, in equal-frequency bins.
+	Measure_MEASURE_EFSYMMI Measure = 19
+	// The mean of ewsym and ewsymmi.
+	Measure_MEASURE_EWAVGSYMMI Measure = 20
+	// The mean of efsym and efsymmi.
+	Measure_MEASURE_EFAVGSYMMI Measure = 21
+	// The share of pairs of time points between which both genes change the same way.
+	Measure_MEASURE_QUAL Measure = 22
+	// Granger causality: what the regulator's past adds to the target's own.
+	Measure_MEASURE_GRANGER Measure = 23
+)
+
+// Enum value maps for Measure.
+var (
+	Measure_name = map[int32]string{
+		0:  "MEASURE_UNSPECIFIED",
+		1:  "MEASURE_PEARSON",
+		2:  "MEASURE_SPEARMAN",
+		3:  "MEASURE_KENDALL",
+		4:  "MEASURE_EWMIEMPIRICAL",
+		5:  "MEASURE_EFMIEMPIRICAL",
+		6:  "MEASURE_EWMIMM",
+		7:  "MEASURE_EFMIMM",
+		8:  "MEASURE_EWMISHRINK",
+		9:  "MEASURE_EFMISHRINK",
+		10: "MEASURE_MANHATTAN",
+		11: "MEASURE_EUCLIDEAN",
+		12: "MEASURE_L10NORM",
+		13: "MEASURE_DTWSYM1",
+		14: "MEASURE_DTWSYM2",
+		15: "MEASURE_DTWASYM",
+		16: "MEASURE_EWSYM",
+		17: "MEASURE_EFSYM",
+		18: "MEASURE_EWSYMMI",
+		19: "MEASURE_EFSYMMI",
+		20: "MEASURE_EWAVGSYMMI",
+		21: "MEASURE_EFAVGSYMMI",
+		22: "MEASURE_QUAL",
+		23: "MEASURE_GRANGER",
+	}
+	Measure_value = map[string]int32{
+		"MEASURE_UNSPECIFIED":   0,
+		"MEASURE_PEARSON":       1,
+		"MEASURE_SPEARMAN":      2,
+		"MEASURE_KENDALL":       3,
+		"MEASURE_EWMIEMPIRICAL": 4,
+		"MEASURE_EFMIEMPIRICAL": 5,
+		"MEASURE_EWMIMM":        6,
+		"MEASURE_EFMIMM":        7,
+		"MEASURE_EWMISHRINK":    8,
+		"MEASURE_EFMISHRINK":    9,
+		"MEASURE_MANHATTAN":     10,
+		"MEASURE_EUCLIDEAN":     11,
+		"MEASURE_L10NORM":       12,
+		"MEASURE_DTWSYM1":       13,
+		"MEASURE_DTWSYM2":       14,
+		"MEASURE_DTWASYM":       15,
+		"MEASURE_EWSYM":         16,
+		"MEASURE_EFSYM":         17,
+		"MEASURE_EWSYMMI":       18,
+		"MEASURE_EFSYMMI":       19,
+		"MEASURE_EWAVGSYMMI":    20,
+		"MEASURE_EFAVGSYMMI":    21,
+		"MEASURE_QUAL":          22,
+		"MEASURE_GRANGER":       23,
+	}
+)
+
+func (x Measure) Enum() *Measure {
+	p := new(Measure)
+	*p = x
+	return p
+}
+
+func (x Measure) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Measure) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_scoring_v1_measure_proto_enumTypes[0].Descriptor()
+}
+
+func (Measure) Type() protoreflect.EnumType {
+	return &file_grnforge_scoring_v1_measure_proto_enumTypes[0]
+}
+
+func (x Measure) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *Measure) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = Measure(num)
+	return nil
+}
+
+// Deprecated: Use Measure.Descriptor instead.
+func (Measure) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_scoring_v1_measure_proto_rawDescGZIP(), []int{0}
+}
+
+// How a measure becomes the scores of edges.
+type Scheme int32
+
+const (
+	// Not valid.
+	Scheme_SCHEME_UNSPECIFIED Scheme = 0
+	// The measure itself, rescaled to lie between 0 and 1.
+	Scheme_SCHEME_IDENTITY Scheme = 1
+	// The pair's z-scores among its target's pairs and among its regulator's.
+	Scheme_SCHEME_CLR Scheme = 2
+	// The measure, without the weakest edge of each triangle.
+	Scheme_SCHEME_ARACNE Scheme = 3
+	// Relevance to the target, less redundancy with the regulators picked before.
+	Scheme_SCHEME_MRNET Scheme = 4
+	// The pair's share of its target's total.
+	Scheme_SCHEME_AWE Scheme = 5
+	// The measure, without the edges whose target moves before their regulator.
+	Scheme_SCHEME_TIMESHIFT Scheme = 6
+)
+
+// Enum value maps for Scheme.
+var (
+	Scheme_name = map[int32]string{
+		0: "SCHEME_UNSPECIFIED",
+		1: "SCHEME_IDENTITY",
+		2: "SCHEME_CLR",
+		3: "SCHEME_ARACNE",
+		4: "SCHEME_MRNET",
+		5: "SCHEME_AWE",
+		6: "SCHEME_TIMESHIFT",
+	}
+	Scheme_value = map[string]int32{
+		"SCHEME_UNSPECIFIED": 0,
+		"SCHEME_IDENTITY":    1,
+		"SCHEME_CLR":         2,
+		"SCHEME_ARACNE":      3,
+		"SCHEME_MRNET":       4,
+		"SCHEME_AWE":         5,
+		"SCHEME_TIMESHIFT":   6,
+	}
+)
+
+func (x Scheme) Enum() *Scheme {
+	p := new(Scheme)
+	*p = x
+	return p
+}
+
+func (x Scheme) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Scheme) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_scoring_v1_measure_proto_enumTypes[1].Descriptor()
+}
+
+func (Scheme) Type() protoreflect.EnumType {
+	return &file_grnforge_scoring_v1_measure_proto_enumTypes[1]
+}
+
+func (x Scheme) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *Scheme) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = Scheme(num)
+	return nil
+}
+
+// Deprecated: Use Scheme.Descriptor instead.
+func (Scheme) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_scoring_v1_measure_proto_rawDescGZIP(), []int{1}
+}
+
 // Options of the measures and schemes.
 type MeasureOptions struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The number of bins for the mutual information of expression values. 0 is the square root of the number of samples.
+	Bins *int32 `protobuf:"varint,1,opt,name=bins,def=0" json:"bins,omitempty"`
+	// The number of past time points that granger uses. 0 picks it for each pair by AIC.
+	Lags *int32 `protobuf:"varint,2,opt,name=lags,def=0" json:"lags,omitempty"`
+	// How much weaker than the other two, on the scale from 0 to 1, an edge of a triangle must be for aracne to drop it.
+	Epsilon *float64 `protobuf:"fixed64,3,opt,name=epsilon,def=0" json:"epsilon,omitempty"`
+	// Whether every scheme drops the edges that timeshift drops. It needs time series.
+	Orient        *bool `protobuf:"varint,4,opt,name=orient,def=0" json:"orient,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
+
+// Default values for MeasureOptions fields.
+const (
+	Default_MeasureOptions_Bins    = int32(0)
+	Default_MeasureOptions_Lags    = int32(0)
+	Default_MeasureOptions_Epsilon = float64(0)
+	Default_MeasureOptions_Orient  = bool(false)
+)
 
 func (x *MeasureOptions) Reset() {
 	*x = MeasureOptions{}
@@ -60,9 +303,43 @@ func (*MeasureOptions) Descriptor() ([]byte, []int) {
 	return file_grnforge_scoring_v1_measure_proto_rawDescGZIP(), []int{0}
 }
 
-// A pairwise measure under a scoring scheme.
+func (x *MeasureOptions) GetBins() int32 {
+	if x != nil && x.Bins != nil {
+		return *x.Bins
+	}
+	return Default_MeasureOptions_Bins
+}
+
+func (x *MeasureOptions) GetLags() int32 {
+	if x != nil && x.Lags != nil {
+		return *x.Lags
+	}
+	return Default_MeasureOptions_Lags
+}
+
+func (x *MeasureOptions) GetEpsilon() float64 {
+	if x != nil && x.Epsilon != nil {
+		return *x.Epsilon
+	}
+	return Default_MeasureOptions_Epsilon
+}
+
+func (x *MeasureOptions) GetOrient() bool {
+	if x != nil && x.Orient != nil {
+		return *x.Orient
+	}
+	return Default_MeasureOptions_Orient
+}
+
+// A pairwise measure under a scoring scheme. It needs a survey, and takes no transform.
 type Association struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The measure.
+	Measure *Measure `protobuf:"varint,1,opt,name=measure,enum=grnforge.scoring.v1.Measure" json:"measure,omitempty"`
+	// The scheme.
+	Scheme *Scheme `protobuf:"varint,2,opt,name=scheme,enum=grnforge.scoring.v1.Scheme" json:"scheme,omitempty"`
+	// The options.
+	Options       *MeasureOptions `protobuf:"bytes,3,opt,name=options" json:"options,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -97,13 +374,79 @@ func (*Association) Descriptor() ([]byte, []int) {
 	return file_grnforge_scoring_v1_measure_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *Association) GetMeasure() Measure {
+	if x != nil && x.Measure != nil {
+		return *x.Measure
+	}
+	return Measure_MEASURE_UNSPECIFIED
+}
+
+func (x *Association) GetScheme() Scheme {
+	if x != nil && x.Scheme != nil {
+		return *x.Scheme
+	}
+	return Scheme_SCHEME_UNSPECIFIED
+}
+
+func (x *Association) GetOptions() *MeasureOptions {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
 var File_grnforge_scoring_v1_measure_proto protoreflect.FileDescriptor
 
 const file_grnforge_scoring_v1_measure_proto_rawDesc = "" +
 	"\n" +
-	"!grnforge/scoring/v1/measure.proto\x12\x13grnforge.scoring.v1\"\x10\n" +
-	"\x0eMeasureOptions\"\r\n" +
-	"\vAssociationB\xd5\x01\n" +
+	"!grnforge/scoring/v1/measure.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\"\xac\x01\n" +
+	"\x0eMeasureOptions\x12#\n" +
+	"\x04bins\x18\x01 \x01(\x05:\x010B\f\xbaH\t\x1a\a8\x01\x18\x80\x02(\x00R\x04bins\x12 \n" +
+	"\x04lags\x18\x02 \x01(\x05:\x010B\t\xbaH\x06\x1a\x04\x18\x1e(\x00R\x04lags\x124\n" +
+	"\aepsilon\x18\x03 \x01(\x01:\x010B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\aepsilon\x12\x1d\n" +
+	"\x06orient\x18\x04 \x01(\b:\x05falseR\x06orient\"\xd7\x01\n" +
+	"\vAssociation\x12E\n" +
+	"\ameasure\x18\x01 \x01(\x0e2\x1c.grnforge.scoring.v1.MeasureB\r\xbaH\n" +
+	"\xc8\x01\x01\x82\x01\x04\x10\x01 \x00R\ameasure\x12B\n" +
+	"\x06scheme\x18\x02 \x01(\x0e2\x1b.grnforge.scoring.v1.SchemeB\r\xbaH\n" +
+	"\xc8\x01\x01\x82\x01\x04\x10\x01 \x00R\x06scheme\x12=\n" +
+	"\aoptions\x18\x03 \x01(\v2#.grnforge.scoring.v1.MeasureOptionsR\aoptions*\x99\x04\n" +
+	"\aMeasure\x12\x17\n" +
+	"\x13MEASURE_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fMEASURE_PEARSON\x10\x01\x12\x14\n" +
+	"\x10MEASURE_SPEARMAN\x10\x02\x12\x13\n" +
+	"\x0fMEASURE_KENDALL\x10\x03\x12\x19\n" +
+	"\x15MEASURE_EWMIEMPIRICAL\x10\x04\x12\x19\n" +
+	"\x15MEASURE_EFMIEMPIRICAL\x10\x05\x12\x12\n" +
+	"\x0eMEASURE_EWMIMM\x10\x06\x12\x12\n" +
+	"\x0eMEASURE_EFMIMM\x10\a\x12\x16\n" +
+	"\x12MEASURE_EWMISHRINK\x10\b\x12\x16\n" +
+	"\x12MEASURE_EFMISHRINK\x10\t\x12\x15\n" +
+	"\x11MEASURE_MANHATTAN\x10\n" +
+	"\x12\x15\n" +
+	"\x11MEASURE_EUCLIDEAN\x10\v\x12\x13\n" +
+	"\x0fMEASURE_L10NORM\x10\f\x12\x13\n" +
+	"\x0fMEASURE_DTWSYM1\x10\r\x12\x13\n" +
+	"\x0fMEASURE_DTWSYM2\x10\x0e\x12\x13\n" +
+	"\x0fMEASURE_DTWASYM\x10\x0f\x12\x11\n" +
+	"\rMEASURE_EWSYM\x10\x10\x12\x11\n" +
+	"\rMEASURE_EFSYM\x10\x11\x12\x13\n" +
+	"\x0fMEASURE_EWSYMMI\x10\x12\x12\x13\n" +
+	"\x0fMEASURE_EFSYMMI\x10\x13\x12\x16\n" +
+	"\x12MEASURE_EWAVGSYMMI\x10\x14\x12\x16\n" +
+	"\x12MEASURE_EFAVGSYMMI\x10\x15\x12\x10\n" +
+	"\fMEASURE_QUAL\x10\x16\x12\x13\n" +
+	"\x0fMEASURE_GRANGER\x10\x17*\x90\x01\n" +
+	"\x06Scheme\x12\x16\n" +
+	"\x12SCHEME_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fSCHEME_IDENTITY\x10\x01\x12\x0e\n" +
+	"\n" +
+	"SCHEME_CLR\x10\x02\x12\x11\n" +
+	"\rSCHEME_ARACNE\x10\x03\x12\x10\n" +
+	"\fSCHEME_MRNET\x10\x04\x12\x0e\n" +
+	"\n" +
+	"SCHEME_AWE\x10\x05\x12\x14\n" +
+	"\x10SCHEME_TIMESHIFT\x10\x06B\xd5\x01\n" +
 	"\x17com.grnforge.scoring.v1B\fMeasureProtoP\x01Z>github.com/grnforge/grnforge/gen/grnforge/scoring/v1;scoringv1\xa2\x02\x03GSX\xaa\x02\x13Grnforge.Scoring.V1\xca\x02\x13Grnforge\\Scoring\\V1\xe2\x02\x1fGrnforge\\Scoring\\V1\\GPBMetadata\xea\x02\x15Grnforge::Scoring::V1"
 
 var (
@@ -118,17 +461,23 @@ func file_grnforge_scoring_v1_measure_proto_rawDescGZIP() []byte {
 	return file_grnforge_scoring_v1_measure_proto_rawDescData
 }
 
+var file_grnforge_scoring_v1_measure_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_grnforge_scoring_v1_measure_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_grnforge_scoring_v1_measure_proto_goTypes = []any{
-	(*MeasureOptions)(nil), // 0: grnforge.scoring.v1.MeasureOptions
-	(*Association)(nil),    // 1: grnforge.scoring.v1.Association
+	(Measure)(0),           // 0: grnforge.scoring.v1.Measure
+	(Scheme)(0),            // 1: grnforge.scoring.v1.Scheme
+	(*MeasureOptions)(nil), // 2: grnforge.scoring.v1.MeasureOptions
+	(*Association)(nil),    // 3: grnforge.scoring.v1.Association
 }
 var file_grnforge_scoring_v1_measure_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	0, // 0: grnforge.scoring.v1.Association.measure:type_name -> grnforge.scoring.v1.Measure
+	1, // 1: grnforge.scoring.v1.Association.scheme:type_name -> grnforge.scoring.v1.Scheme
+	2, // 2: grnforge.scoring.v1.Association.options:type_name -> grnforge.scoring.v1.MeasureOptions
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_scoring_v1_measure_proto_init() }
@@ -141,13 +490,14 @@ func file_grnforge_scoring_v1_measure_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_scoring_v1_measure_proto_rawDesc), len(file_grnforge_scoring_v1_measure_proto_rawDesc)),
-			NumEnums:      0,
+			NumEnums:      2,
 			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_grnforge_scoring_v1_measure_proto_goTypes,
 		DependencyIndexes: file_grnforge_scoring_v1_measure_proto_depIdxs,
+		EnumInfos:         file_grnforge_scoring_v1_measure_proto_enumTypes,
 		MessageInfos:      file_grnforge_scoring_v1_measure_proto_msgTypes,
 	}.Build()
 	File_grnforge_scoring_v1_measure_proto = out.File

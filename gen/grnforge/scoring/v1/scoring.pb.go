@@ -29,7 +29,9 @@ type SurveyRequest struct {
 	// The regulators, and the targets to survey.
 	Problem *v1.Problem `protobuf:"bytes,1,opt,name=problem,proto3" json:"problem,omitempty"`
 	// The models, as they will be given to Score. Those that need no survey are passed over.
-	Models        []*Model `protobuf:"bytes,2,rep,name=models,proto3" json:"models,omitempty"`
+	Models []*Model `protobuf:"bytes,2,rep,name=models,proto3" json:"models,omitempty"`
+	// Whether to send the values of the measures too, which spares Score computing them again.
+	SendStrengths bool `protobuf:"varint,3,opt,name=send_strengths,json=sendStrengths,proto3" json:"send_strengths,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -78,11 +80,22 @@ func (x *SurveyRequest) GetModels() []*Model {
 	return nil
 }
 
+func (x *SurveyRequest) GetSendStrengths() bool {
+	if x != nil {
+		return x.SendStrengths
+	}
+	return false
+}
+
 // One message of Survey's stream.
 type SurveyResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// One model's statistics.
-	Background    *Background `protobuf:"bytes,1,opt,name=background,proto3" json:"background,omitempty"`
+	// One model's statistics. Models of one measure share those of the first.
+	Background *Background `protobuf:"bytes,1,opt,name=background,proto3" json:"background,omitempty"`
+	// The values of one model's measure for the next targets.
+	Strengths *Strengths `protobuf:"bytes,2,opt,name=strengths,proto3" json:"strengths,omitempty"`
+	// How far the call has come.
+	Progress      *v1.Progress `protobuf:"bytes,3,opt,name=progress,proto3" json:"progress,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -124,6 +137,75 @@ func (x *SurveyResponse) GetBackground() *Background {
 	return nil
 }
 
+func (x *SurveyResponse) GetStrengths() *Strengths {
+	if x != nil {
+		return x.Strengths
+	}
+	return nil
+}
+
+func (x *SurveyResponse) GetProgress() *v1.Progress {
+	if x != nil {
+		return x.Progress
+	}
+	return nil
+}
+
+// The values of a model's measure, before any scheme.
+type Strengths struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The model's index in the request.
+	Model int32 `protobuf:"varint,1,opt,name=model,proto3" json:"model,omitempty"`
+	// A row for each target and a column for each regulator. Distances are negated.
+	Values        *v1.Matrix `protobuf:"bytes,2,opt,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Strengths) Reset() {
+	*x = Strengths{}
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Strengths) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Strengths) ProtoMessage() {}
+
+func (x *Strengths) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Strengths.ProtoReflect.Descriptor instead.
+func (*Strengths) Descriptor() ([]byte, []int) {
+	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Strengths) GetModel() int32 {
+	if x != nil {
+		return x.Model
+	}
+	return 0
+}
+
+func (x *Strengths) GetValues() *v1.Matrix {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 // A model's statistics for each regulator, over some targets.
 type Background struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -137,7 +219,7 @@ type Background struct {
 
 func (x *Background) Reset() {
 	*x = Background{}
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[2]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -149,7 +231,7 @@ func (x *Background) String() string {
 func (*Background) ProtoMessage() {}
 
 func (x *Background) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[2]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -162,7 +244,7 @@ func (x *Background) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Background.ProtoReflect.Descriptor instead.
 func (*Background) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{2}
+	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Background) GetModel() int32 {
@@ -192,14 +274,16 @@ type ScoreRequest struct {
 	// The seed of every random draw.
 	Seed uint64 `protobuf:"varint,4,opt,name=seed,proto3" json:"seed,omitempty"`
 	// The share of the pairs to keep, best first, in each run of 64 or more targets. 0 keeps all.
-	KeepShare     float64 `protobuf:"fixed64,5,opt,name=keep_share,json=keepShare,proto3" json:"keep_share,omitempty"`
+	KeepShare float64 `protobuf:"fixed64,5,opt,name=keep_share,json=keepShare,proto3" json:"keep_share,omitempty"`
+	// What surveys have sent for this request's targets. A measure that is not given is computed.
+	Strengths     []*Strengths `protobuf:"bytes,6,rep,name=strengths,proto3" json:"strengths,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ScoreRequest) Reset() {
 	*x = ScoreRequest{}
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[3]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -211,7 +295,7 @@ func (x *ScoreRequest) String() string {
 func (*ScoreRequest) ProtoMessage() {}
 
 func (x *ScoreRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[3]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -224,7 +308,7 @@ func (x *ScoreRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreRequest.ProtoReflect.Descriptor instead.
 func (*ScoreRequest) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{3}
+	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ScoreRequest) GetProblem() *v1.Problem {
@@ -262,6 +346,13 @@ func (x *ScoreRequest) GetKeepShare() float64 {
 	return 0
 }
 
+func (x *ScoreRequest) GetStrengths() []*Strengths {
+	if x != nil {
+		return x.Strengths
+	}
+	return nil
+}
+
 // One message of Score's stream.
 type ScoreResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -277,7 +368,7 @@ type ScoreResponse struct {
 
 func (x *ScoreResponse) Reset() {
 	*x = ScoreResponse{}
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[4]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -289,7 +380,7 @@ func (x *ScoreResponse) String() string {
 func (*ScoreResponse) ProtoMessage() {}
 
 func (x *ScoreResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[4]
+	mi := &file_grnforge_scoring_v1_scoring_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -302,7 +393,7 @@ func (x *ScoreResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreResponse.ProtoReflect.Descriptor instead.
 func (*ScoreResponse) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{4}
+	return file_grnforge_scoring_v1_scoring_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ScoreResponse) GetModel() int32 {
@@ -330,25 +421,32 @@ var File_grnforge_scoring_v1_scoring_proto protoreflect.FileDescriptor
 
 const file_grnforge_scoring_v1_scoring_proto_rawDesc = "" +
 	"\n" +
-	"!grnforge/scoring/v1/scoring.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgrnforge/scoring/v1/model.proto\x1a!grnforge/scoring/v1/prepare.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1bgrnforge/type/v1/part.proto\x1a\x1fgrnforge/type/v1/progress.proto\"\x8a\x01\n" +
+	"!grnforge/scoring/v1/scoring.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgrnforge/scoring/v1/model.proto\x1a!grnforge/scoring/v1/prepare.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1bgrnforge/type/v1/part.proto\x1a\x1fgrnforge/type/v1/progress.proto\"\xb4\x01\n" +
 	"\rSurveyRequest\x12;\n" +
-	"\aproblem\x18\x01 \x01(\v2\x19.grnforge.type.v1.ProblemB\x06\xbaH\x03\xc8\x01\x01R\aproblem\x12<\n" +
-	"\x06models\x18\x02 \x03(\v2\x1a.grnforge.scoring.v1.ModelB\b\xbaH\x05\x92\x01\x02\b\x01R\x06models\"Q\n" +
+	"\aproblem\x18\x01 \x01(\v2\x19.grnforge.type.v1.ProblemB\x06\xbaH\x03\xc8\x01\x01R\aproblem\x12?\n" +
+	"\x06models\x18\x02 \x03(\v2\x1a.grnforge.scoring.v1.ModelB\v\xbaH\b\x92\x01\x05\b\x01\x10\x80\x04R\x06models\x12%\n" +
+	"\x0esend_strengths\x18\x03 \x01(\bR\rsendStrengths\"\xc7\x01\n" +
 	"\x0eSurveyResponse\x12?\n" +
 	"\n" +
 	"background\x18\x01 \x01(\v2\x1f.grnforge.scoring.v1.BackgroundR\n" +
-	"background\"_\n" +
+	"background\x12<\n" +
+	"\tstrengths\x18\x02 \x01(\v2\x1e.grnforge.scoring.v1.StrengthsR\tstrengths\x126\n" +
+	"\bprogress\x18\x03 \x01(\v2\x1a.grnforge.type.v1.ProgressR\bprogress\"d\n" +
+	"\tStrengths\x12\x1d\n" +
+	"\x05model\x18\x01 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x05model\x128\n" +
+	"\x06values\x18\x02 \x01(\v2\x18.grnforge.type.v1.MatrixB\x06\xbaH\x03\xc8\x01\x01R\x06values\"_\n" +
 	"\n" +
 	"Background\x12\x1d\n" +
 	"\x05model\x18\x01 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x05model\x122\n" +
-	"\x04part\x18\x02 \x01(\v2\x16.grnforge.type.v1.PartB\x06\xbaH\x03\xc8\x01\x01R\x04part\"\x98\x02\n" +
+	"\x04part\x18\x02 \x01(\v2\x16.grnforge.type.v1.PartB\x06\xbaH\x03\xc8\x01\x01R\x04part\"\xd9\x02\n" +
 	"\fScoreRequest\x12;\n" +
-	"\aproblem\x18\x01 \x01(\v2\x19.grnforge.type.v1.ProblemB\x06\xbaH\x03\xc8\x01\x01R\aproblem\x12<\n" +
-	"\x06models\x18\x02 \x03(\v2\x1a.grnforge.scoring.v1.ModelB\b\xbaH\x05\x92\x01\x02\b\x01R\x06models\x12A\n" +
+	"\aproblem\x18\x01 \x01(\v2\x19.grnforge.type.v1.ProblemB\x06\xbaH\x03\xc8\x01\x01R\aproblem\x12?\n" +
+	"\x06models\x18\x02 \x03(\v2\x1a.grnforge.scoring.v1.ModelB\v\xbaH\b\x92\x01\x05\b\x01\x10\x80\x04R\x06models\x12A\n" +
 	"\vbackgrounds\x18\x03 \x03(\v2\x1f.grnforge.scoring.v1.BackgroundR\vbackgrounds\x12\x12\n" +
 	"\x04seed\x18\x04 \x01(\x04R\x04seed\x126\n" +
 	"\n" +
-	"keep_share\x18\x05 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\tkeepShare\"\x8e\x01\n" +
+	"keep_share\x18\x05 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\tkeepShare\x12<\n" +
+	"\tstrengths\x18\x06 \x03(\v2\x1e.grnforge.scoring.v1.StrengthsR\tstrengths\"\x8e\x01\n" +
 	"\rScoreResponse\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\x05R\x05model\x12/\n" +
 	"\x06scores\x18\x02 \x01(\v2\x17.grnforge.type.v1.BlockR\x06scores\x126\n" +
@@ -371,42 +469,48 @@ func file_grnforge_scoring_v1_scoring_proto_rawDescGZIP() []byte {
 	return file_grnforge_scoring_v1_scoring_proto_rawDescData
 }
 
-var file_grnforge_scoring_v1_scoring_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_grnforge_scoring_v1_scoring_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_grnforge_scoring_v1_scoring_proto_goTypes = []any{
 	(*SurveyRequest)(nil),   // 0: grnforge.scoring.v1.SurveyRequest
 	(*SurveyResponse)(nil),  // 1: grnforge.scoring.v1.SurveyResponse
-	(*Background)(nil),      // 2: grnforge.scoring.v1.Background
-	(*ScoreRequest)(nil),    // 3: grnforge.scoring.v1.ScoreRequest
-	(*ScoreResponse)(nil),   // 4: grnforge.scoring.v1.ScoreResponse
-	(*v1.Problem)(nil),      // 5: grnforge.type.v1.Problem
-	(*Model)(nil),           // 6: grnforge.scoring.v1.Model
-	(*v1.Part)(nil),         // 7: grnforge.type.v1.Part
-	(*v1.Block)(nil),        // 8: grnforge.type.v1.Block
-	(*v1.Progress)(nil),     // 9: grnforge.type.v1.Progress
-	(*PrepareRequest)(nil),  // 10: grnforge.scoring.v1.PrepareRequest
-	(*PrepareResponse)(nil), // 11: grnforge.scoring.v1.PrepareResponse
+	(*Strengths)(nil),       // 2: grnforge.scoring.v1.Strengths
+	(*Background)(nil),      // 3: grnforge.scoring.v1.Background
+	(*ScoreRequest)(nil),    // 4: grnforge.scoring.v1.ScoreRequest
+	(*ScoreResponse)(nil),   // 5: grnforge.scoring.v1.ScoreResponse
+	(*v1.Problem)(nil),      // 6: grnforge.type.v1.Problem
+	(*Model)(nil),           // 7: grnforge.scoring.v1.Model
+	(*v1.Progress)(nil),     // 8: grnforge.type.v1.Progress
+	(*v1.Matrix)(nil),       // 9: grnforge.type.v1.Matrix
+	(*v1.Part)(nil),         // 10: grnforge.type.v1.Part
+	(*v1.Block)(nil),        // 11: grnforge.type.v1.Block
+	(*PrepareRequest)(nil),  // 12: grnforge.scoring.v1.PrepareRequest
+	(*PrepareResponse)(nil), // 13: grnforge.scoring.v1.PrepareResponse
 }
 var file_grnforge_scoring_v1_scoring_proto_depIdxs = []int32{
-	5,  // 0: grnforge.scoring.v1.SurveyRequest.problem:type_name -> grnforge.type.v1.Problem
-	6,  // 1: grnforge.scoring.v1.SurveyRequest.models:type_name -> grnforge.scoring.v1.Model
-	2,  // 2: grnforge.scoring.v1.SurveyResponse.background:type_name -> grnforge.scoring.v1.Background
-	7,  // 3: grnforge.scoring.v1.Background.part:type_name -> grnforge.type.v1.Part
-	5,  // 4: grnforge.scoring.v1.ScoreRequest.problem:type_name -> grnforge.type.v1.Problem
-	6,  // 5: grnforge.scoring.v1.ScoreRequest.models:type_name -> grnforge.scoring.v1.Model
-	2,  // 6: grnforge.scoring.v1.ScoreRequest.backgrounds:type_name -> grnforge.scoring.v1.Background
-	8,  // 7: grnforge.scoring.v1.ScoreResponse.scores:type_name -> grnforge.type.v1.Block
-	9,  // 8: grnforge.scoring.v1.ScoreResponse.progress:type_name -> grnforge.type.v1.Progress
-	10, // 9: grnforge.scoring.v1.ScoringService.Prepare:input_type -> grnforge.scoring.v1.PrepareRequest
-	0,  // 10: grnforge.scoring.v1.ScoringService.Survey:input_type -> grnforge.scoring.v1.SurveyRequest
-	3,  // 11: grnforge.scoring.v1.ScoringService.Score:input_type -> grnforge.scoring.v1.ScoreRequest
-	11, // 12: grnforge.scoring.v1.ScoringService.Prepare:output_type -> grnforge.scoring.v1.PrepareResponse
-	1,  // 13: grnforge.scoring.v1.ScoringService.Survey:output_type -> grnforge.scoring.v1.SurveyResponse
-	4,  // 14: grnforge.scoring.v1.ScoringService.Score:output_type -> grnforge.scoring.v1.ScoreResponse
-	12, // [12:15] is the sub-list for method output_type
-	9,  // [9:12] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	6,  // 0: grnforge.scoring.v1.SurveyRequest.problem:type_name -> grnforge.type.v1.Problem
+	7,  // 1: grnforge.scoring.v1.SurveyRequest.models:type_name -> grnforge.scoring.v1.Model
+	3,  // 2: grnforge.scoring.v1.SurveyResponse.background:type_name -> grnforge.scoring.v1.Background
+	2,  // 3: grnforge.scoring.v1.SurveyResponse.strengths:type_name -> grnforge.scoring.v1.Strengths
+	8,  // 4: grnforge.scoring.v1.SurveyResponse.progress:type_name -> grnforge.type.v1.Progress
+	9,  // 5: grnforge.scoring.v1.Strengths.values:type_name -> grnforge.type.v1.Matrix
+	10, // 6: grnforge.scoring.v1.Background.part:type_name -> grnforge.type.v1.Part
+	6,  // 7: grnforge.scoring.v1.ScoreRequest.problem:type_name -> grnforge.type.v1.Problem
+	7,  // 8: grnforge.scoring.v1.ScoreRequest.models:type_name -> grnforge.scoring.v1.Model
+	3,  // 9: grnforge.scoring.v1.ScoreRequest.backgrounds:type_name -> grnforge.scoring.v1.Background
+	2,  // 10: grnforge.scoring.v1.ScoreRequest.strengths:type_name -> grnforge.scoring.v1.Strengths
+	11, // 11: grnforge.scoring.v1.ScoreResponse.scores:type_name -> grnforge.type.v1.Block
+	8,  // 12: grnforge.scoring.v1.ScoreResponse.progress:type_name -> grnforge.type.v1.Progress
+	12, // 13: grnforge.scoring.v1.ScoringService.Prepare:input_type -> grnforge.scoring.v1.PrepareRequest
+	0,  // 14: grnforge.scoring.v1.ScoringService.Survey:input_type -> grnforge.scoring.v1.SurveyRequest
+	4,  // 15: grnforge.scoring.v1.ScoringService.Score:input_type -> grnforge.scoring.v1.ScoreRequest
+	13, // 16: grnforge.scoring.v1.ScoringService.Prepare:output_type -> grnforge.scoring.v1.PrepareResponse
+	1,  // 17: grnforge.scoring.v1.ScoringService.Survey:output_type -> grnforge.scoring.v1.SurveyResponse
+	5,  // 18: grnforge.scoring.v1.ScoringService.Score:output_type -> grnforge.scoring.v1.ScoreResponse
+	16, // [16:19] is the sub-list for method output_type
+	13, // [13:16] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_scoring_v1_scoring_proto_init() }
@@ -422,7 +526,7 @@ func file_grnforge_scoring_v1_scoring_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_scoring_v1_scoring_proto_rawDesc), len(file_grnforge_scoring_v1_scoring_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
