@@ -70,6 +70,7 @@ var sources = map[scoringv1.Measure]struct {
 type familyKey struct {
 	family             family
 	points, bins, lags int
+	absolute           bool
 	// swapped takes the targets as the regulators, and the regulators as the targets.
 	swapped bool
 }
@@ -84,7 +85,8 @@ type measureKey struct {
 func keyOf(a *scoringv1.Association) measureKey {
 	source, options := sources[a.GetMeasure()], a.GetOptions()
 	return measureKey{result: source.result, familyKey: familyKey{
-		family: source.family, points: association.MeasurePoints(a.GetMeasure()), bins: int(options.GetBins()), lags: int(options.GetLags()),
+		family: source.family, points: association.MeasurePoints(a.GetMeasure()),
+		bins: int(options.GetBins()), lags: int(options.GetLags()), absolute: options.GetAbsolute(),
 	}}
 }
 
@@ -172,9 +174,9 @@ func (r *run) compute(ctx context.Context, key measureKey, directed func(context
 func (r *run) computeFamily(ctx context.Context, key familyKey) ([][]float32, error) {
 	switch key.family {
 	case pearson:
-		return asInformation(r.correlation(ctx, profile.None))
+		return key.ofCorrelations(r.correlation(ctx, profile.None))
 	case spearman:
-		return asInformation(r.correlation(ctx, profile.Rank))
+		return key.ofCorrelations(r.correlation(ctx, profile.Rank))
 	case distances:
 		return measure.Distances(ctx, r.Regulators, r.targets(profile.None))
 	case kendall, equalWidth, equalFrequency:
@@ -193,7 +195,7 @@ func (r *run) computeFromOrder(ctx context.Context, key familyKey) ([][]float32,
 		return nil, err
 	}
 	if key.family == kendall {
-		return asInformation(measure.Kendall(ctx, regulators, r.sorted))
+		return key.ofCorrelations(measure.Kendall(ctx, regulators, r.sorted))
 	}
 	binning := measure.EqualWidth
 	if key.family == equalFrequency {
@@ -237,6 +239,9 @@ func (r *run) timeCourses(ctx context.Context, points int) (regulators, targets 
 
 func alone(values []float32, err error) ([][]float32, error) { return [][]float32{values}, err }
 
-func asInformation(correlations []float32, err error) ([][]float32, error) {
+func (k familyKey) ofCorrelations(correlations []float32, err error) ([][]float32, error) {
+	if k.absolute {
+		return alone(magnitudes(slices.Clone(correlations)), err)
+	}
 	return alone(measure.GaussianInformation(correlations), err)
 }

@@ -21,7 +21,9 @@ var models = []*scoringv1.Model{
 	{Method: &scoringv1.Model_Grnboost2{Grnboost2: &scoringv1.Grnboost2Options{}}},
 	{Method: &scoringv1.Model_Ridge{Ridge: &scoringv1.RidgeOptions{}}},
 	{Method: &scoringv1.Model_Precision{Precision: &scoringv1.PrecisionOptions{}}},
-	{Method: &scoringv1.Model_Clr{Clr: &scoringv1.ClrOptions{}}},
+	associationModel("pearson:clr", nil),
+	associationModel("kendall:mrnet", nil),
+	associationModel("efmimm:aracne", nil),
 }
 
 // planted makes target i follow regulator i mod 8, against it when i is odd.
@@ -93,7 +95,9 @@ func TestShardsWithSurveysAgreeWithOneCall(t *testing.T) {
 		check(t, err)
 		for response, err := range rpc.Messages(stream) {
 			check(t, err)
-			backgrounds = append(backgrounds, response.GetBackground())
+			if response.GetBackground() != nil {
+				backgrounds = append(backgrounds, response.GetBackground())
+			}
 		}
 		shards = append(shards, shard)
 	}

@@ -19,13 +19,16 @@ func init() {
 	for _, a := range associations() {
 		registerAssociation(entry{name: association.Name(a)}, a)
 	}
-	usual := func(name, description string, measure scoringv1.Measure, scheme scoringv1.Scheme) {
-		a := &scoringv1.Association{Measure: &measure, Scheme: &scheme}
-		registerAssociation(entry{name: name, description: fmt.Sprintf("%s The same as %s.", description, association.Name(a))}, a)
+	ofPearson := func(scheme scoringv1.Scheme, options *scoringv1.MeasureOptions) *scoringv1.Association {
+		return &scoringv1.Association{Measure: scoringv1.Measure_MEASURE_PEARSON.Enum(), Scheme: &scheme, Options: options}
 	}
-	usual("aracne", "Mutual information, without the weakest edge of each triangle.", scoringv1.Measure_MEASURE_PEARSON, scoringv1.Scheme_SCHEME_ARACNE)
-	usual("clr", "Mutual information, as z-scores within each target and each regulator.", scoringv1.Measure_MEASURE_PEARSON, scoringv1.Scheme_SCHEME_CLR)
-	usual("mrnet", "Regulators picked for most relevance and least redundancy.", scoringv1.Measure_MEASURE_PEARSON, scoringv1.Scheme_SCHEME_MRNET)
+	registerAssociation(entry{name: "aracne", description: "Mutual information, without the weakest edge of each triangle: pearson:aracne."},
+		ofPearson(scoringv1.Scheme_SCHEME_ARACNE, nil))
+	registerAssociation(entry{name: "mrnet", description: "Regulators picked for most relevance and least redundancy: pearson:mrnet."},
+		ofPearson(scoringv1.Scheme_SCHEME_MRNET, nil))
+	// The z-scores of |r| find more true edges than those of the information.
+	registerAssociation(entry{name: "clr", description: "Correlations, as z-scores within each target and each regulator: pearson:clr with measure.absolute."},
+		ofPearson(scoringv1.Scheme_SCHEME_CLR, &scoringv1.MeasureOptions{Absolute: proto.Bool(true)}))
 	registerMethod(method{entry{
 		name: "measures", description: "Every MEASURE:SCHEME that suits the data: 60 for steady states, and 138 for time series.",
 		reads: []string{measureOptions},
@@ -61,8 +64,11 @@ func needsOf(a *scoringv1.Association) string {
 	return ""
 }
 
+// withOptions returns a copy of a in which the job's options override its own.
 func (p *Plan) withOptions(a *scoringv1.Association) *scoringv1.Association {
-	return &scoringv1.Association{Measure: a.Measure, Scheme: a.Scheme, Options: p.options().GetMeasure()}
+	a = proto.CloneOf(a)
+	proto.Merge(a, &scoringv1.Association{Options: p.options().GetMeasure()})
+	return a
 }
 
 // addBaseMethods adds every MEASURE:SCHEME that suits the data, each as a member of that name.
@@ -81,7 +87,7 @@ func (p *Plan) addBaseMethods() error {
 	if added == 0 {
 		return unsuited
 	}
-	note := fmt.Sprintf("Ran %d measures under schemes as base methods.", added)
+	note := fmt.Sprintf("Ran %d base methods of the form MEASURE:SCHEME.", added)
 	if len(series) == 0 {
 		note += " The others need time series."
 	} else if unsuited != nil {

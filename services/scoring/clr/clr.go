@@ -88,6 +88,9 @@ func Apply(strength []float32, self []int, background Moments) {
 			zt, zr := target.excess(value), regulators[j].excess(value)
 			row[j] = float32(math.Sqrt(zt*zt + zr*zr))
 		}
+		if own >= 0 {
+			row[own] = 0
+		}
 	}
 }
 

@@ -260,17 +260,20 @@ type MeasureOptions struct {
 	// How much weaker than the other two, on the scale from 0 to 1, an edge of a triangle must be for aracne to drop it.
 	Epsilon *float64 `protobuf:"fixed64,3,opt,name=epsilon,def=0" json:"epsilon,omitempty"`
 	// Whether every scheme drops the edges that timeshift drops. It needs time series.
-	Orient        *bool `protobuf:"varint,4,opt,name=orient,def=0" json:"orient,omitempty"`
+	Orient *bool `protobuf:"varint,4,opt,name=orient,def=0" json:"orient,omitempty"`
+	// Whether a correlation r counts as |r| instead of as information. It is true for the method clr unless it is set.
+	Absolute      *bool `protobuf:"varint,5,opt,name=absolute,def=0" json:"absolute,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 // Default values for MeasureOptions fields.
 const (
-	Default_MeasureOptions_Bins    = int32(0)
-	Default_MeasureOptions_Lags    = int32(0)
-	Default_MeasureOptions_Epsilon = float64(0)
-	Default_MeasureOptions_Orient  = bool(false)
+	Default_MeasureOptions_Bins     = int32(0)
+	Default_MeasureOptions_Lags     = int32(0)
+	Default_MeasureOptions_Epsilon  = float64(0)
+	Default_MeasureOptions_Orient   = bool(false)
+	Default_MeasureOptions_Absolute = bool(false)
 )
 
 func (x *MeasureOptions) Reset() {
@@ -329,6 +332,13 @@ func (x *MeasureOptions) GetOrient() bool {
 		return *x.Orient
 	}
 	return Default_MeasureOptions_Orient
+}
+
+func (x *MeasureOptions) GetAbsolute() bool {
+	if x != nil && x.Absolute != nil {
+		return *x.Absolute
+	}
+	return Default_MeasureOptions_Absolute
 }
 
 // A pairwise measure under a scoring scheme. It needs a survey, and takes no transform.
@@ -399,12 +409,13 @@ var File_grnforge_scoring_v1_measure_proto protoreflect.FileDescriptor
 
 const file_grnforge_scoring_v1_measure_proto_rawDesc = "" +
 	"\n" +
-	"!grnforge/scoring/v1/measure.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\"\xac\x01\n" +
+	"!grnforge/scoring/v1/measure.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\"\xcf\x01\n" +
 	"\x0eMeasureOptions\x12#\n" +
 	"\x04bins\x18\x01 \x01(\x05:\x010B\f\xbaH\t\x1a\a8\x01\x18\x80\x02(\x00R\x04bins\x12 \n" +
 	"\x04lags\x18\x02 \x01(\x05:\x010B\t\xbaH\x06\x1a\x04\x18\x1e(\x00R\x04lags\x124\n" +
 	"\aepsilon\x18\x03 \x01(\x01:\x010B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\aepsilon\x12\x1d\n" +
-	"\x06orient\x18\x04 \x01(\b:\x05falseR\x06orient\"\xd7\x01\n" +
+	"\x06orient\x18\x04 \x01(\b:\x05falseR\x06orient\x12!\n" +
+	"\babsolute\x18\x05 \x01(\b:\x05falseR\babsolute\"\xd7\x01\n" +
 	"\vAssociation\x12E\n" +
 	"\ameasure\x18\x01 \x01(\x0e2\x1c.grnforge.scoring.v1.MeasureB\r\xbaH\n" +
 	"\xc8\x01\x01\x82\x01\x04\x10\x01 \x00R\ameasure\x12B\n" +
