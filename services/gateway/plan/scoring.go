@@ -72,7 +72,7 @@ func (p *Plan) addScoring() {
 		for lo, hi := range data.split(scoreSeconds, math.MaxInt) {
 			request := &scoringv1.ScoreRequest{
 				Problem: data.problem(lo, hi), Models: specs, Backgrounds: backgrounds,
-				Seed: p.job.GetJob().GetSeed(), KeepShare: data.keepShare(len(specs)),
+				Seed: p.job.GetJob().GetSeed(), KeepShare: data.keepShareAmong(len(specs)),
 			}
 			for i, blocks := range strengths {
 				if blocks != nil {
@@ -108,8 +108,11 @@ func (p *Plan) surveyResults(ctx context.Context, results engine.Results) (backg
 	return backgrounds, strengths, nil
 }
 
-// keepShare returns the share of its pairs that each of so many models keeps, or 0 for all.
-func (s shape) keepShare(models int) float64 {
+// keepShare returns the share of its pairs that a method alone keeps, or 0 for all.
+func (s shape) keepShare() float64 { return s.keepShareAmong(1) }
+
+// keepShareAmong returns the share of its pairs that each of so many models keeps, or 0 for all.
+func (s shape) keepShareAmong(models int) float64 {
 	const denseBytes, sparseBytes = 4, 8
 	bytes := keptBytes / float64(models)
 	if s.pairs() <= min(keptPairs, bytes/denseBytes) {
@@ -120,7 +123,7 @@ func (s shape) keepShare(models int) float64 {
 
 // reportKeptPairs tells when the models are so many that each keeps fewer pairs than a network can hold.
 func (p *Plan) reportKeptPairs(_ context.Context, _ engine.Results, data *prepared, summary *gatewayv1.Summary) error {
-	if kept := data.keepShare(len(p.models)) * data.pairs(); kept > 0 && kept < network.MaxEdges {
+	if kept := data.keepShareAmong(len(p.models)) * data.pairs(); kept > 0 && kept < network.MaxEdges {
 		summary.Notes = append(summary.Notes, fmt.Sprintf("Each of the %d base methods ranked its best %.1f million pairs, and the rest tied last.", len(p.models), kept/1e6))
 	}
 	return nil
