@@ -9,6 +9,7 @@
 package bayesnetv1
 
 import (
+	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -23,12 +24,321 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// A set of values for the options that are left at 0 or auto.
+type SagaOptions_Preset int32
+
+const (
+	// Values chosen from the data.
+	SagaOptions_PRESET_UNSPECIFIED SagaOptions_Preset = 0
+	// The settings of Adabor et al. 2014.
+	SagaOptions_PRESET_PAPER SagaOptions_Preset = 1
+)
+
+// Enum value maps for SagaOptions_Preset.
+var (
+	SagaOptions_Preset_name = map[int32]string{
+		0: "PRESET_UNSPECIFIED",
+		1: "PRESET_PAPER",
+	}
+	SagaOptions_Preset_value = map[string]int32{
+		"PRESET_UNSPECIFIED": 0,
+		"PRESET_PAPER":       1,
+	}
+)
+
+func (x SagaOptions_Preset) Enum() *SagaOptions_Preset {
+	p := new(SagaOptions_Preset)
+	*p = x
+	return p
+}
+
+func (x SagaOptions_Preset) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (SagaOptions_Preset) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_bayesnet_v1_options_proto_enumTypes[0].Descriptor()
+}
+
+func (SagaOptions_Preset) Type() protoreflect.EnumType {
+	return &file_grnforge_bayesnet_v1_options_proto_enumTypes[0]
+}
+
+func (x SagaOptions_Preset) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *SagaOptions_Preset) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = SagaOptions_Preset(num)
+	return nil
+}
+
+// Deprecated: Use SagaOptions_Preset.Descriptor instead.
+func (SagaOptions_Preset) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_bayesnet_v1_options_proto_rawDescGZIP(), []int{0, 0}
+}
+
+// A search.
+type SagaOptions_Search int32
+
+const (
+	// The same as SEARCH_SAGA.
+	SagaOptions_SEARCH_UNSPECIFIED SagaOptions_Search = 0
+	// Annealing, then greedy climbs.
+	SagaOptions_SEARCH_SAGA SagaOptions_Search = 1
+	// One climb that always takes the best move.
+	SagaOptions_SEARCH_GREEDY SagaOptions_Search = 2
+	// Climbs from random graphs.
+	SagaOptions_SEARCH_GREEDY_RESTARTS SagaOptions_Search = 3
+	// Annealing alone.
+	SagaOptions_SEARCH_ANNEAL SagaOptions_Search = 4
+	// Annealing that heats up again whenever it freezes.
+	SagaOptions_SEARCH_REANNEAL SagaOptions_Search = 5
+)
+
+// Enum value maps for SagaOptions_Search.
+var (
+	SagaOptions_Search_name = map[int32]string{
+		0: "SEARCH_UNSPECIFIED",
+		1: "SEARCH_SAGA",
+		2: "SEARCH_GREEDY",
+		3: "SEARCH_GREEDY_RESTARTS",
+		4: "SEARCH_ANNEAL",
+		5: "SEARCH_REANNEAL",
+	}
+	SagaOptions_Search_value = map[string]int32{
+		"SEARCH_UNSPECIFIED":     0,
+		"SEARCH_SAGA":            1,
+		"SEARCH_GREEDY":          2,
+		"SEARCH_GREEDY_RESTARTS": 3,
+		"SEARCH_ANNEAL":          4,
+		"SEARCH_REANNEAL":        5,
+	}
+)
+
+func (x SagaOptions_Search) Enum() *SagaOptions_Search {
+	p := new(SagaOptions_Search)
+	*p = x
+	return p
+}
+
+func (x SagaOptions_Search) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (SagaOptions_Search) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_bayesnet_v1_options_proto_enumTypes[1].Descriptor()
+}
+
+func (SagaOptions_Search) Type() protoreflect.EnumType {
+	return &file_grnforge_bayesnet_v1_options_proto_enumTypes[1]
+}
+
+func (x SagaOptions_Search) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *SagaOptions_Search) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = SagaOptions_Search(num)
+	return nil
+}
+
+// Deprecated: Use SagaOptions_Search.Descriptor instead.
+func (SagaOptions_Search) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_bayesnet_v1_options_proto_rawDescGZIP(), []int{0, 1}
+}
+
+// What a move changes.
+type SagaOptions_Moves int32
+
+const (
+	// Orderings for the search saga, except in the paper's preset, and arcs for the others.
+	SagaOptions_MOVES_UNSPECIFIED SagaOptions_Moves = 0
+	// One arc is added, deleted or reversed.
+	SagaOptions_MOVES_ARCS SagaOptions_Moves = 1
+	// One gene moves in an ordering, and all genes take their best parents among those before them.
+	SagaOptions_MOVES_ORDERINGS SagaOptions_Moves = 2
+)
+
+// Enum value maps for SagaOptions_Moves.
+var (
+	SagaOptions_Moves_name = map[int32]string{
+		0: "MOVES_UNSPECIFIED",
+		1: "MOVES_ARCS",
+		2: "MOVES_ORDERINGS",
+	}
+	SagaOptions_Moves_value = map[string]int32{
+		"MOVES_UNSPECIFIED": 0,
+		"MOVES_ARCS":        1,
+		"MOVES_ORDERINGS":   2,
+	}
+)
+
+func (x SagaOptions_Moves) Enum() *SagaOptions_Moves {
+	p := new(SagaOptions_Moves)
+	*p = x
+	return p
+}
+
+func (x SagaOptions_Moves) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (SagaOptions_Moves) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_bayesnet_v1_options_proto_enumTypes[2].Descriptor()
+}
+
+func (SagaOptions_Moves) Type() protoreflect.EnumType {
+	return &file_grnforge_bayesnet_v1_options_proto_enumTypes[2]
+}
+
+func (x SagaOptions_Moves) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *SagaOptions_Moves) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = SagaOptions_Moves(num)
+	return nil
+}
+
+// Deprecated: Use SagaOptions_Moves.Descriptor instead.
+func (SagaOptions_Moves) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_bayesnet_v1_options_proto_rawDescGZIP(), []int{0, 2}
+}
+
+// The log marginal likelihood of a graph.
+type SagaOptions_Score int32
+
+const (
+	// Chosen from the data.
+	SagaOptions_SCORE_UNSPECIFIED SagaOptions_Score = 0
+	// For discrete states.
+	SagaOptions_SCORE_BDEU SagaOptions_Score = 1
+	// For jointly normal values.
+	SagaOptions_SCORE_BGE SagaOptions_Score = 2
+)
+
+// Enum value maps for SagaOptions_Score.
+var (
+	SagaOptions_Score_name = map[int32]string{
+		0: "SCORE_UNSPECIFIED",
+		1: "SCORE_BDEU",
+		2: "SCORE_BGE",
+	}
+	SagaOptions_Score_value = map[string]int32{
+		"SCORE_UNSPECIFIED": 0,
+		"SCORE_BDEU":        1,
+		"SCORE_BGE":         2,
+	}
+)
+
+func (x SagaOptions_Score) Enum() *SagaOptions_Score {
+	p := new(SagaOptions_Score)
+	*p = x
+	return p
+}
+
+func (x SagaOptions_Score) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (SagaOptions_Score) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_bayesnet_v1_options_proto_enumTypes[3].Descriptor()
+}
+
+func (SagaOptions_Score) Type() protoreflect.EnumType {
+	return &file_grnforge_bayesnet_v1_options_proto_enumTypes[3]
+}
+
+func (x SagaOptions_Score) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *SagaOptions_Score) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = SagaOptions_Score(num)
+	return nil
+}
+
+// Deprecated: Use SagaOptions_Score.Descriptor instead.
+func (SagaOptions_Score) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_bayesnet_v1_options_proto_rawDescGZIP(), []int{0, 3}
+}
+
 // Options of the search for a Bayesian network.
 type SagaOptions struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Where options left at 0 or auto get their values: from the data, or from the SAGA paper.
+	Preset *SagaOptions_Preset `protobuf:"varint,1,opt,name=preset,enum=grnforge.bayesnet.v1.SagaOptions_Preset,def=0" json:"preset,omitempty"`
+	// The search: saga, which auto stands for, or one of its four baselines.
+	Search *SagaOptions_Search `protobuf:"varint,2,opt,name=search,enum=grnforge.bayesnet.v1.SagaOptions_Search,def=0" json:"search,omitempty"`
+	// What the search saga anneals over. auto is orderings, and arcs in the paper's preset. The baselines move arcs.
+	Moves *SagaOptions_Moves `protobuf:"varint,3,opt,name=moves,enum=grnforge.bayesnet.v1.SagaOptions_Moves,def=0" json:"moves,omitempty"`
+	// The score. auto is bdeu if the data are discrete or states is set, and otherwise bge.
+	Score *SagaOptions_Score `protobuf:"varint,4,opt,name=score,enum=grnforge.bayesnet.v1.SagaOptions_Score,def=0" json:"score,omitempty"`
+	// The number of quantile states for bdeu, from 2. 0 chooses by the number of samples. Discrete data keep their states.
+	States *int32 `protobuf:"varint,5,opt,name=states,def=0" json:"states,omitempty"`
+	// The weight of the score's prior, in samples.
+	Ess *float64 `protobuf:"fixed64,6,opt,name=ess,def=1" json:"ess,omitempty"`
+	// Whether bge scales each gene to variance 1, so that its units do not matter.
+	Standardize *bool `protobuf:"varint,7,opt,name=standardize,def=1" json:"standardize,omitempty"`
+	// The most parents that a gene may have. 0 chooses by the numbers of samples and states.
+	Parents *int32 `protobuf:"varint,8,opt,name=parents,def=0" json:"parents,omitempty"`
+	// The prior's factor for each arc that differs from the known edges. 0 is 1 / genes that may be parents, or 1 for bdeu with no known edges.
+	Kappa *float64 `protobuf:"fixed64,9,opt,name=kappa,def=0" json:"kappa,omitempty"`
+	// The temperature at which annealing starts. 0 chooses it from the strength of the arcs.
+	Temperature *float64 `protobuf:"fixed64,10,opt,name=temperature,def=0" json:"temperature,omitempty"`
+	// The factor by which each stage lowers the temperature. 0 draws a new one for each stage.
+	Cooling *float64 `protobuf:"fixed64,11,opt,name=cooling,def=0.7" json:"cooling,omitempty"`
+	// The most moves to score. 0 lets a search that converges do so, and gives the others a budget by the number of pairs.
+	Proposals *int64 `protobuf:"varint,12,opt,name=proposals,def=0" json:"proposals,omitempty"`
+	// The most restarts or reheatings. 0 sets no such limit.
+	Restarts *int32 `protobuf:"varint,13,opt,name=restarts,def=0" json:"restarts,omitempty"`
+	// The most seconds to search for, which makes the result depend on the machine. 0 sets no such limit.
+	Seconds *float64 `protobuf:"fixed64,14,opt,name=seconds,def=0" json:"seconds,omitempty"`
+	// The number of bootstrap resamples from which the strength of each arc and of its direction is measured.
+	Bootstrap     *int32 `protobuf:"varint,15,opt,name=bootstrap,def=0" json:"bootstrap,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
+
+// Default values for SagaOptions fields.
+const (
+	Default_SagaOptions_Preset      = SagaOptions_PRESET_UNSPECIFIED
+	Default_SagaOptions_Search      = SagaOptions_SEARCH_UNSPECIFIED
+	Default_SagaOptions_Moves       = SagaOptions_MOVES_UNSPECIFIED
+	Default_SagaOptions_Score       = SagaOptions_SCORE_UNSPECIFIED
+	Default_SagaOptions_States      = int32(0)
+	Default_SagaOptions_Ess         = float64(1)
+	Default_SagaOptions_Standardize = bool(true)
+	Default_SagaOptions_Parents     = int32(0)
+	Default_SagaOptions_Kappa       = float64(0)
+	Default_SagaOptions_Temperature = float64(0)
+	Default_SagaOptions_Cooling     = float64(0.7)
+	Default_SagaOptions_Proposals   = int64(0)
+	Default_SagaOptions_Restarts    = int32(0)
+	Default_SagaOptions_Seconds     = float64(0)
+	Default_SagaOptions_Bootstrap   = int32(0)
+)
 
 func (x *SagaOptions) Reset() {
 	*x = SagaOptions{}
@@ -60,12 +370,154 @@ func (*SagaOptions) Descriptor() ([]byte, []int) {
 	return file_grnforge_bayesnet_v1_options_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *SagaOptions) GetPreset() SagaOptions_Preset {
+	if x != nil && x.Preset != nil {
+		return *x.Preset
+	}
+	return Default_SagaOptions_Preset
+}
+
+func (x *SagaOptions) GetSearch() SagaOptions_Search {
+	if x != nil && x.Search != nil {
+		return *x.Search
+	}
+	return Default_SagaOptions_Search
+}
+
+func (x *SagaOptions) GetMoves() SagaOptions_Moves {
+	if x != nil && x.Moves != nil {
+		return *x.Moves
+	}
+	return Default_SagaOptions_Moves
+}
+
+func (x *SagaOptions) GetScore() SagaOptions_Score {
+	if x != nil && x.Score != nil {
+		return *x.Score
+	}
+	return Default_SagaOptions_Score
+}
+
+func (x *SagaOptions) GetStates() int32 {
+	if x != nil && x.States != nil {
+		return *x.States
+	}
+	return Default_SagaOptions_States
+}
+
+func (x *SagaOptions) GetEss() float64 {
+	if x != nil && x.Ess != nil {
+		return *x.Ess
+	}
+	return Default_SagaOptions_Ess
+}
+
+func (x *SagaOptions) GetStandardize() bool {
+	if x != nil && x.Standardize != nil {
+		return *x.Standardize
+	}
+	return Default_SagaOptions_Standardize
+}
+
+func (x *SagaOptions) GetParents() int32 {
+	if x != nil && x.Parents != nil {
+		return *x.Parents
+	}
+	return Default_SagaOptions_Parents
+}
+
+func (x *SagaOptions) GetKappa() float64 {
+	if x != nil && x.Kappa != nil {
+		return *x.Kappa
+	}
+	return Default_SagaOptions_Kappa
+}
+
+func (x *SagaOptions) GetTemperature() float64 {
+	if x != nil && x.Temperature != nil {
+		return *x.Temperature
+	}
+	return Default_SagaOptions_Temperature
+}
+
+func (x *SagaOptions) GetCooling() float64 {
+	if x != nil && x.Cooling != nil {
+		return *x.Cooling
+	}
+	return Default_SagaOptions_Cooling
+}
+
+func (x *SagaOptions) GetProposals() int64 {
+	if x != nil && x.Proposals != nil {
+		return *x.Proposals
+	}
+	return Default_SagaOptions_Proposals
+}
+
+func (x *SagaOptions) GetRestarts() int32 {
+	if x != nil && x.Restarts != nil {
+		return *x.Restarts
+	}
+	return Default_SagaOptions_Restarts
+}
+
+func (x *SagaOptions) GetSeconds() float64 {
+	if x != nil && x.Seconds != nil {
+		return *x.Seconds
+	}
+	return Default_SagaOptions_Seconds
+}
+
+func (x *SagaOptions) GetBootstrap() int32 {
+	if x != nil && x.Bootstrap != nil {
+		return *x.Bootstrap
+	}
+	return Default_SagaOptions_Bootstrap
+}
+
 var File_grnforge_bayesnet_v1_options_proto protoreflect.FileDescriptor
 
 const file_grnforge_bayesnet_v1_options_proto_rawDesc = "" +
 	"\n" +
-	"\"grnforge/bayesnet/v1/options.proto\x12\x14grnforge.bayesnet.v1\"\r\n" +
-	"\vSagaOptionsB\xdc\x01\n" +
+	"\"grnforge/bayesnet/v1/options.proto\x12\x14grnforge.bayesnet.v1\x1a\x1bbuf/validate/validate.proto\"\xa3\t\n" +
+	"\vSagaOptions\x12T\n" +
+	"\x06preset\x18\x01 \x01(\x0e2(.grnforge.bayesnet.v1.SagaOptions.Preset:\x12PRESET_UNSPECIFIEDR\x06preset\x12T\n" +
+	"\x06search\x18\x02 \x01(\x0e2(.grnforge.bayesnet.v1.SagaOptions.Search:\x12SEARCH_UNSPECIFIEDR\x06search\x12P\n" +
+	"\x05moves\x18\x03 \x01(\x0e2'.grnforge.bayesnet.v1.SagaOptions.Moves:\x11MOVES_UNSPECIFIEDR\x05moves\x12P\n" +
+	"\x05score\x18\x04 \x01(\x0e2'.grnforge.bayesnet.v1.SagaOptions.Score:\x11SCORE_UNSPECIFIEDR\x05score\x12&\n" +
+	"\x06states\x18\x05 \x01(\x05:\x010B\v\xbaH\b\x1a\x068\x01\x18\x18(\x00R\x06states\x12,\n" +
+	"\x03ess\x18\x06 \x01(\x01:\x011B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\xfc\xa9\xf1\xd2MbP?R\x03ess\x12&\n" +
+	"\vstandardize\x18\a \x01(\b:\x04trueR\vstandardize\x12&\n" +
+	"\aparents\x18\b \x01(\x05:\x010B\t\xbaH\x06\x1a\x04\x18 (\x00R\aparents\x120\n" +
+	"\x05kappa\x18\t \x01(\x01:\x010B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\x05kappa\x12<\n" +
+	"\vtemperature\x18\n" +
+	" \x01(\x01:\x010B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00e\xcd\xcdA)\x00\x00\x00\x00\x00\x00\x00\x00R\vtemperature\x126\n" +
+	"\acooling\x18\v \x01(\x01:\x030.7B\x17\xbaH\x14\x12\x12\x19+\x87\x16\xd9\xce\xf7\xef?)\x00\x00\x00\x00\x00\x00\x00\x00R\acooling\x12(\n" +
+	"\tproposals\x18\f \x01(\x03:\x010B\a\xbaH\x04\"\x02(\x00R\tproposals\x12&\n" +
+	"\brestarts\x18\r \x01(\x05:\x010B\a\xbaH\x04\x1a\x02(\x00R\brestarts\x124\n" +
+	"\aseconds\x18\x0e \x01(\x01:\x010B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\xd0\x12cA)\x00\x00\x00\x00\x00\x00\x00\x00R\aseconds\x12+\n" +
+	"\tbootstrap\x18\x0f \x01(\x05:\x010B\n" +
+	"\xbaH\a\x1a\x05\x18\x90N(\x00R\tbootstrap\"2\n" +
+	"\x06Preset\x12\x16\n" +
+	"\x12PRESET_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fPRESET_PAPER\x10\x01\"\x88\x01\n" +
+	"\x06Search\x12\x16\n" +
+	"\x12SEARCH_UNSPECIFIED\x10\x00\x12\x0f\n" +
+	"\vSEARCH_SAGA\x10\x01\x12\x11\n" +
+	"\rSEARCH_GREEDY\x10\x02\x12\x1a\n" +
+	"\x16SEARCH_GREEDY_RESTARTS\x10\x03\x12\x11\n" +
+	"\rSEARCH_ANNEAL\x10\x04\x12\x13\n" +
+	"\x0fSEARCH_REANNEAL\x10\x05\"C\n" +
+	"\x05Moves\x12\x15\n" +
+	"\x11MOVES_UNSPECIFIED\x10\x00\x12\x0e\n" +
+	"\n" +
+	"MOVES_ARCS\x10\x01\x12\x13\n" +
+	"\x0fMOVES_ORDERINGS\x10\x02\"=\n" +
+	"\x05Score\x12\x15\n" +
+	"\x11SCORE_UNSPECIFIED\x10\x00\x12\x0e\n" +
+	"\n" +
+	"SCORE_BDEU\x10\x01\x12\r\n" +
+	"\tSCORE_BGE\x10\x02B\xdc\x01\n" +
 	"\x18com.grnforge.bayesnet.v1B\fOptionsProtoP\x01Z@github.com/grnforge/grnforge/gen/grnforge/bayesnet/v1;bayesnetv1\xa2\x02\x03GBX\xaa\x02\x14Grnforge.Bayesnet.V1\xca\x02\x14Grnforge\\Bayesnet\\V1\xe2\x02 Grnforge\\Bayesnet\\V1\\GPBMetadata\xea\x02\x16Grnforge::Bayesnet::V1"
 
 var (
@@ -80,16 +532,25 @@ func file_grnforge_bayesnet_v1_options_proto_rawDescGZIP() []byte {
 	return file_grnforge_bayesnet_v1_options_proto_rawDescData
 }
 
+var file_grnforge_bayesnet_v1_options_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
 var file_grnforge_bayesnet_v1_options_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
 var file_grnforge_bayesnet_v1_options_proto_goTypes = []any{
-	(*SagaOptions)(nil), // 0: grnforge.bayesnet.v1.SagaOptions
+	(SagaOptions_Preset)(0), // 0: grnforge.bayesnet.v1.SagaOptions.Preset
+	(SagaOptions_Search)(0), // 1: grnforge.bayesnet.v1.SagaOptions.Search
+	(SagaOptions_Moves)(0),  // 2: grnforge.bayesnet.v1.SagaOptions.Moves
+	(SagaOptions_Score)(0),  // 3: grnforge.bayesnet.v1.SagaOptions.Score
+	(*SagaOptions)(nil),     // 4: grnforge.bayesnet.v1.SagaOptions
 }
 var file_grnforge_bayesnet_v1_options_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	0, // 0: grnforge.bayesnet.v1.SagaOptions.preset:type_name -> grnforge.bayesnet.v1.SagaOptions.Preset
+	1, // 1: grnforge.bayesnet.v1.SagaOptions.search:type_name -> grnforge.bayesnet.v1.SagaOptions.Search
+	2, // 2: grnforge.bayesnet.v1.SagaOptions.moves:type_name -> grnforge.bayesnet.v1.SagaOptions.Moves
+	3, // 3: grnforge.bayesnet.v1.SagaOptions.score:type_name -> grnforge.bayesnet.v1.SagaOptions.Score
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_bayesnet_v1_options_proto_init() }
@@ -102,13 +563,14 @@ func file_grnforge_bayesnet_v1_options_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_bayesnet_v1_options_proto_rawDesc), len(file_grnforge_bayesnet_v1_options_proto_rawDesc)),
-			NumEnums:      0,
+			NumEnums:      4,
 			NumMessages:   1,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_grnforge_bayesnet_v1_options_proto_goTypes,
 		DependencyIndexes: file_grnforge_bayesnet_v1_options_proto_depIdxs,
+		EnumInfos:         file_grnforge_bayesnet_v1_options_proto_enumTypes,
 		MessageInfos:      file_grnforge_bayesnet_v1_options_proto_msgTypes,
 	}.Build()
 	File_grnforge_bayesnet_v1_options_proto = out.File

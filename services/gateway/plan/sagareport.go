@@ -1,0 +1,73 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+
+	bayesnetv1 "github.com/grnforge/grnforge/gen/grnforge/bayesnet/v1"
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/engine"
+)
+
+var sagaEndings = map[bayesnetv1.Outcome_Stop]string{
+	bayesnetv1.Outcome_STOP_CONVERGED: "converged",
+	bayesnetv1.Outcome_STOP_PROPOSALS: "reached its budget of proposals",
+	bayesnetv1.Outcome_STOP_RESTARTS:  "reached its budget of restarts",
+	bayesnetv1.Outcome_STOP_SECONDS:   "reached its budget of time",
+}
+
+var misfitCauses = map[bayesnetv1.Misfits_Cause]string{
+	bayesnetv1.Misfits_CAUSE_SELF_LOOP:    "are self-loops",
+	bayesnetv1.Misfits_CAUSE_FORBIDDEN:    "are forbidden",
+	bayesnetv1.Misfits_CAUSE_PARENT_LIMIT: "exceed the limit of parents",
+	bayesnetv1.Misfits_CAUSE_CYCLE:        "close a cycle",
+}
+
+func sagaEnding(o *bayesnetv1.Outcome) string {
+	return fmt.Sprintf("%s after %d proposals", sagaEndings[o.GetStop()], o.GetProposals())
+}
+
+func (p *Plan) reportSaga(ctx context.Context, results engine.Results, data *prepared, s *gatewayv1.Summary) error {
+	g, err := readSagaGraph(ctx, results)
+	if err != nil {
+		return err
+	}
+	o := g.outcome
+	s.Figures["saga.score"], s.Figures["saga.data_score"] = o.GetScore(), o.GetDataScore()
+	s.Figures["saga.proposals"], s.Figures["saga.restarts"] = float64(o.GetProposals()), float64(o.GetRestarts())
+	s.Notes = append(s.Notes, fmt.Sprintf("saga %s. Its graph scores %.3f (%s).", sagaEnding(o), o.GetScore(), sagaScoring(o)))
+	if o.GetKnown() > 0 {
+		s.Figures["saga.known"], s.Figures["saga.known_kept"] = float64(o.GetKnown()), float64(o.GetKnownKept())
+		s.Notes = append(s.Notes, fmt.Sprintf("The graph has %d of the %d known edges in its prior.", o.GetKnownKept(), o.GetKnown()))
+	}
+	const unfit = "known edges, from saga's prior, that "
+	_, outside := p.arcPairs(data, p.job.GetKnown())
+	omit(s, unfit+"do not lead from a regulator to a target", outside)
+	for _, misfits := range o.GetMisfits() {
+		var names []string
+		for i, regulator := range misfits.GetPairs().GetRegulators() {
+			names = append(names, p.arcName(data.selection.GetRegulators()[regulator], data.selection.GetTargets()[misfits.GetPairs().GetTargets()[i]]))
+		}
+		omit(s, unfit+misfitCauses[misfits.GetCause()], names)
+	}
+	omit(s, "forbidden arcs whose genes are not in the data", p.job.GetForbidden().GetAbsent())
+	return nil
+}
+
+// sagaScoring says how a graph was scored.
+func sagaScoring(o *bayesnetv1.Outcome) string {
+	used := o.GetOptions()
+	text := "BDeu of the data's own states"
+	switch {
+	case used.GetScore() == bayesnetv1.SagaOptions_SCORE_BGE && used.GetStandardize():
+		text = "BGe of standardised genes"
+	case used.GetScore() == bayesnetv1.SagaOptions_SCORE_BGE:
+		text = "BGe"
+	case used.GetStates() > 0:
+		text = fmt.Sprintf("BDeu of %d quantile states", used.GetStates())
+	}
+	if used.GetKappa() < 1 {
+		text += fmt.Sprintf(" %.3f, and a prior with kappa %.3g", o.GetDataScore(), used.GetKappa())
+	}
+	return fmt.Sprintf("%s; parent limit %d", text, used.GetParents())
+}
