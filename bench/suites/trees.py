@@ -26,7 +26,7 @@ def speed() -> Iterator[list[str]]:
         f"{baseline / ours.cpu:.0f} times",
         f"{aupr:.4f}",
     ]
-    exact = ["--set", "genie3.cuts=256", "--set", "genie3.negligible=0"]
+    exact = ["--set", "genie3.cuts=256", "--set", "genie3.negligible=0", "--set", "genie3.depth=4095"]
     for name, flags, kernel in [
         ("`genie3`, every cut, no early leaves", exact, ""),
         ("`genie3` in plain Go", [], "go"),

@@ -107,7 +107,7 @@ func (g regression) forest(ctx context.Context, options *scoringv1.Genie3Options
 	responses, self := g.responses()
 	return levels.Fit(ctx, responses, self, forest.Settings{
 		Trees: int(options.GetTrees()), Cuts: int(options.GetCuts()), Samples: int(options.GetSamples()),
-		Negligible: options.GetNegligible(), Seed: seed,
+		Depth: int(options.GetDepth()), Negligible: options.GetNegligible(), Seed: seed,
 	})
 }
 

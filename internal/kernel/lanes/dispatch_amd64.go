@@ -63,3 +63,15 @@ func scan(s *Search, packed []Packed, w *Walks, chosen []int32) {
 		scanPlain(s, packed, w, chosen)
 	}
 }
+
+func gather(sides []Total, packed []Packed, w *Walks, chosen []int32) {
+	fields := (*[2][Width]int32)(unsafe.Pointer(first(sides)))
+	switch kernel.Active {
+	case kernel.AVX512:
+		gatherAVX512(fields, first(packed), first(w.stream), first(w.starts), first(chosen), len(chosen))
+	case kernel.AVX2:
+		gatherAVX2(fields, first(packed), first(w.stream), first(w.starts), first(chosen), len(chosen))
+	default:
+		gatherPlain(sides, packed, w, chosen)
+	}
+}

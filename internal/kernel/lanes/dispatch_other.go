@@ -17,3 +17,7 @@ func update(gain *Floats, residuals, steps []Floats, labels []Labels, bag []int3
 }
 
 func scan(s *Search, packed []Packed, w *Walks, chosen []int32) { scanPlain(s, packed, w, chosen) }
+
+func gather(sides []Total, packed []Packed, w *Walks, chosen []int32) {
+	gatherPlain(sides, packed, w, chosen)
+}

@@ -116,33 +116,33 @@ sample_done:
 // Requires: AVX, AVX2
 TEXT ·scanAVX2(SB), NOSPLIT, $8-48
 	MOVQ         search+0(FP), AX
+	MOVL         $0x00000fff, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0xffffff80, CX
+	VMOVD        CX, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0x00000001, CX
+	VMOVD        CX, X2
+	VPBROADCASTD X2, Y2
 	MOVQ         packed+8(FP), CX
 	MOVQ         stream+16(FP), DX
 	MOVQ         starts+24(FP), BX
 	MOVQ         walks+32(FP), SI
 	MOVQ         n+40(FP), DI
-	MOVL         $0x00000fff, R8
-	VMOVD        R8, X0
-	VPBROADCASTD X0, Y0
-	MOVL         $0xffffff80, R8
-	VMOVD        R8, X1
-	VPBROADCASTD X1, Y1
-	MOVL         $0x00000001, R8
-	VMOVD        R8, X2
-	VPBROADCASTD X2, Y2
 	TESTQ        DI, DI
 	JZ           walk_done
 
 walk:
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
 	MOVLQSX (SI), R8
 	MOVQ    (BX)(R8*8), R8
 	LEAQ    2(DX)(R8*2), R8
 	MOVWQZX -2(R8), R9
 	LEAQ    (R8)(R9*2), R10
 	XORQ    R11, R11
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	TESTQ   R9, R9
@@ -151,29 +151,31 @@ walk:
 cut:
 	MOVWQZX (R8), R12
 	CMPQ    R11, R12
-	JEQ     scored
+	JEQ     added
 
 rows:
-	MOVWQZX   (R10)(R11*2), R13
-	MOVWQZX   2(R10)(R11*2), R14
-	MOVWQZX   4(R10)(R11*2), R15
-	MOVWQZX   6(R10)(R11*2), BP
-	VMOVUPS   (CX)(R13*8), Y8
-	VPADDD    (CX)(R14*8), Y8, Y8
-	VPADDD    (CX)(R15*8), Y8, Y8
-	VPADDD    (CX)(BP*8), Y8, Y8
-	VPADDD    Y8, Y3, Y3
-	VMOVUPS   32(CX)(R13*8), Y8
-	VPADDD    32(CX)(R14*8), Y8, Y8
-	VPADDD    32(CX)(R15*8), Y8, Y8
-	VPADDD    32(CX)(BP*8), Y8, Y8
-	VPADDD    Y8, Y4, Y4
-	ADDQ      $0x04, R11
-	CMPQ      R11, R12
-	JNE       rows
-	VANDPS    Y0, Y3, Y8
+	MOVWQZX (R10)(R11*2), R13
+	MOVWQZX 2(R10)(R11*2), R14
+	MOVWQZX 4(R10)(R11*2), R15
+	MOVWQZX 6(R10)(R11*2), BP
+	VMOVUPS (CX)(R13*8), Y8
+	VPADDD  (CX)(R14*8), Y8, Y8
+	VPADDD  (CX)(R15*8), Y8, Y8
+	VPADDD  (CX)(BP*8), Y8, Y8
+	VPADDD  Y8, Y6, Y6
+	VMOVUPS 32(CX)(R13*8), Y8
+	VPADDD  32(CX)(R14*8), Y8, Y8
+	VPADDD  32(CX)(R15*8), Y8, Y8
+	VPADDD  32(CX)(BP*8), Y8, Y8
+	VPADDD  Y8, Y7, Y7
+	ADDQ    $0x04, R11
+	CMPQ    R11, R12
+	JNE     rows
+
+added:
+	VANDPS    Y0, Y6, Y8
 	VCVTDQ2PS Y8, Y8
-	VPSRAD    $0x0c, Y3, Y9
+	VPSRAD    $0x0c, Y6, Y9
 	VCVTDQ2PS Y9, Y9
 	VMOVUPS   (AX), Y10
 	VMULPS    Y10, Y9, Y9
@@ -184,11 +186,11 @@ rows:
 	VMULPS    Y9, Y9, Y9
 	VDIVPS    Y10, Y9, Y9
 	VANDPS    Y1, Y9, Y9
-	VORPS     Y7, Y9, Y9
-	VMAXPS    Y5, Y9, Y5
-	VANDPS    Y0, Y4, Y8
+	VORPS     Y5, Y9, Y9
+	VMAXPS    Y3, Y9, Y3
+	VANDPS    Y0, Y7, Y8
 	VCVTDQ2PS Y8, Y8
-	VPSRAD    $0x0c, Y4, Y9
+	VPSRAD    $0x0c, Y7, Y9
 	VCVTDQ2PS Y9, Y9
 	VMOVUPS   32(AX), Y10
 	VMULPS    Y10, Y9, Y9
@@ -199,39 +201,115 @@ rows:
 	VMULPS    Y9, Y9, Y9
 	VDIVPS    Y10, Y9, Y9
 	VANDPS    Y1, Y9, Y9
-	VORPS     Y7, Y9, Y9
-	VMAXPS    Y6, Y9, Y6
-
-scored:
-	VPADDD Y2, Y7, Y7
-	ADDQ   $0x02, R8
-	DECQ   R9
-	JNZ    cut
+	VORPS     Y5, Y9, Y9
+	VMAXPS    Y4, Y9, Y4
+	VPADDD    Y2, Y5, Y5
+	ADDQ      $0x02, R8
+	DECQ      R9
+	JNZ       cut
 
 cut_done:
-	VPBROADCASTD (SI), Y3
-	VPSRLD       $0x01, Y3, Y4
-	VPCMPEQD     128(AX), Y4, Y7
-	VANDPS       Y5, Y7, Y7
-	VXORPS       Y7, Y5, Y5
+	VPBROADCASTD (SI), Y5
+	VPSRLD       $0x01, Y5, Y6
+	VPCMPEQD     128(AX), Y6, Y7
+	VANDPS       Y3, Y7, Y7
+	VXORPS       Y7, Y3, Y3
 	VMOVUPS      256(AX), Y7
-	VPCMPGTD     192(AX), Y5, Y8
-	VBLENDVPS    Y8, Y3, Y7, Y7
+	VPCMPGTD     192(AX), Y3, Y8
+	VBLENDVPS    Y8, Y5, Y7, Y7
 	VMOVUPS      Y7, 256(AX)
-	VPMAXSD      192(AX), Y5, Y5
-	VMOVUPS      Y5, 192(AX)
-	VPCMPEQD     160(AX), Y4, Y4
-	VANDPS       Y6, Y4, Y4
-	VXORPS       Y4, Y6, Y6
-	VMOVUPS      288(AX), Y4
-	VPCMPGTD     224(AX), Y6, Y5
-	VBLENDVPS    Y5, Y3, Y4, Y4
-	VMOVUPS      Y4, 288(AX)
-	VPMAXSD      224(AX), Y6, Y6
-	VMOVUPS      Y6, 224(AX)
+	VPMAXSD      192(AX), Y3, Y3
+	VMOVUPS      Y3, 192(AX)
+	VPCMPEQD     160(AX), Y6, Y3
+	VANDPS       Y4, Y3, Y3
+	VXORPS       Y3, Y4, Y4
+	VMOVUPS      288(AX), Y3
+	VPCMPGTD     224(AX), Y4, Y6
+	VBLENDVPS    Y6, Y5, Y3, Y3
+	VMOVUPS      Y3, 288(AX)
+	VPMAXSD      224(AX), Y4, Y4
+	VMOVUPS      Y4, 224(AX)
 	ADDQ         $0x04, SI
 	DECQ         DI
 	JNZ          walk
+
+walk_done:
+	VZEROUPPER
+	RET
+
+// func gatherAVX2(sides *[2][16]int32, packed *[16]int32, stream *uint16, starts *int, walks *int32, n int)
+// Requires: AVX, AVX2
+TEXT ·gatherAVX2(SB), NOSPLIT, $8-48
+	MOVQ         sides+0(FP), AX
+	MOVL         $0x00000fff, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         packed+8(FP), CX
+	MOVQ         stream+16(FP), DX
+	MOVQ         starts+24(FP), BX
+	MOVQ         walks+32(FP), SI
+	MOVQ         n+40(FP), DI
+	TESTQ        DI, DI
+	JZ           walk_done
+
+walk:
+	MOVLQSX (SI), R8
+	MOVQ    (BX)(R8*8), R8
+	LEAQ    2(DX)(R8*2), R8
+	MOVWQZX -2(R8), R9
+	LEAQ    (R8)(R9*2), R10
+	XORQ    R11, R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	TESTQ   R9, R9
+	JZ      cut_done
+
+cut:
+	MOVWQZX (R8), R12
+	CMPQ    R11, R12
+	JEQ     added
+
+rows:
+	MOVWQZX (R10)(R11*2), R13
+	MOVWQZX 2(R10)(R11*2), R14
+	MOVWQZX 4(R10)(R11*2), R15
+	MOVWQZX 6(R10)(R11*2), BP
+	VMOVUPS (CX)(R13*8), Y3
+	VPADDD  (CX)(R14*8), Y3, Y3
+	VPADDD  (CX)(R15*8), Y3, Y3
+	VPADDD  (CX)(BP*8), Y3, Y3
+	VPADDD  Y3, Y1, Y1
+	VMOVUPS 32(CX)(R13*8), Y3
+	VPADDD  32(CX)(R14*8), Y3, Y3
+	VPADDD  32(CX)(R15*8), Y3, Y3
+	VPADDD  32(CX)(BP*8), Y3, Y3
+	VPADDD  Y3, Y2, Y2
+	ADDQ    $0x04, R11
+	CMPQ    R11, R12
+	JNE     rows
+
+added:
+	VANDPS  Y0, Y1, Y3
+	VPSRAD  $0x0c, Y1, Y4
+	VPADDD  (AX), Y3, Y3
+	VMOVUPS Y3, (AX)
+	VPADDD  64(AX), Y4, Y4
+	VMOVUPS Y4, 64(AX)
+	VANDPS  Y0, Y2, Y3
+	VPSRAD  $0x0c, Y2, Y4
+	VPADDD  32(AX), Y3, Y3
+	VMOVUPS Y3, 32(AX)
+	VPADDD  96(AX), Y4, Y4
+	VMOVUPS Y4, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x02, R8
+	DECQ    R9
+	JNZ     cut
+
+cut_done:
+	ADDQ $0x04, SI
+	DECQ DI
+	JNZ  walk
 
 walk_done:
 	VZEROUPPER
@@ -400,32 +478,32 @@ sample_done:
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·scanAVX512(SB), NOSPLIT, $8-48
 	MOVQ         search+0(FP), AX
+	MOVL         $0x00000fff, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Z0
+	MOVL         $0xffffff80, CX
+	VMOVD        CX, X1
+	VPBROADCASTD X1, Z1
+	MOVL         $0x00000001, CX
+	VMOVD        CX, X2
+	VPBROADCASTD X2, Z2
 	MOVQ         packed+8(FP), CX
 	MOVQ         stream+16(FP), DX
 	MOVQ         starts+24(FP), BX
 	MOVQ         walks+32(FP), SI
 	MOVQ         n+40(FP), DI
-	MOVL         $0x00000fff, R8
-	VMOVD        R8, X0
-	VPBROADCASTD X0, Z0
-	MOVL         $0xffffff80, R8
-	VMOVD        R8, X1
-	VPBROADCASTD X1, Z1
-	MOVL         $0x00000001, R8
-	VMOVD        R8, X2
-	VPBROADCASTD X2, Z2
 	TESTQ        DI, DI
 	JZ           walk_done
 
 walk:
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
 	MOVLQSX (SI), R8
 	MOVQ    (BX)(R8*8), R8
 	LEAQ    2(DX)(R8*2), R8
 	MOVWQZX -2(R8), R9
 	LEAQ    (R8)(R9*2), R10
 	XORQ    R11, R11
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	TESTQ   R9, R9
 	JZ      cut_done
@@ -433,24 +511,26 @@ walk:
 cut:
 	MOVWQZX (R8), R12
 	CMPQ    R11, R12
-	JEQ     scored
+	JEQ     added
 
 rows:
-	MOVWQZX   (R10)(R11*2), R13
-	MOVWQZX   2(R10)(R11*2), R14
-	MOVWQZX   4(R10)(R11*2), R15
-	MOVWQZX   6(R10)(R11*2), BP
-	VMOVUPS   (CX)(R13*8), Z6
-	VPADDD    (CX)(R14*8), Z6, Z6
-	VPADDD    (CX)(R15*8), Z6, Z6
-	VPADDD    (CX)(BP*8), Z6, Z6
-	VPADDD    Z6, Z3, Z3
-	ADDQ      $0x04, R11
-	CMPQ      R11, R12
-	JNE       rows
-	VANDPS    Z0, Z3, Z6
+	MOVWQZX (R10)(R11*2), R13
+	MOVWQZX 2(R10)(R11*2), R14
+	MOVWQZX 4(R10)(R11*2), R15
+	MOVWQZX 6(R10)(R11*2), BP
+	VMOVUPS (CX)(R13*8), Z6
+	VPADDD  (CX)(R14*8), Z6, Z6
+	VPADDD  (CX)(R15*8), Z6, Z6
+	VPADDD  (CX)(BP*8), Z6, Z6
+	VPADDD  Z6, Z5, Z5
+	ADDQ    $0x04, R11
+	CMPQ    R11, R12
+	JNE     rows
+
+added:
+	VANDPS    Z0, Z5, Z6
 	VCVTDQ2PS Z6, Z6
-	VPSRAD    $0x0c, Z3, Z7
+	VPSRAD    $0x0c, Z5, Z7
 	VCVTDQ2PS Z7, Z7
 	VMOVUPS   (AX), Z8
 	VMULPS    Z8, Z7, Z7
@@ -461,30 +541,94 @@ rows:
 	VMULPS    Z7, Z7, Z7
 	VDIVPS    Z8, Z7, Z7
 	VANDPS    Z1, Z7, Z7
-	VORPS     Z5, Z7, Z7
-	VMAXPS    Z4, Z7, Z4
-
-scored:
-	VPADDD Z2, Z5, Z5
-	ADDQ   $0x02, R8
-	DECQ   R9
-	JNZ    cut
+	VORPS     Z4, Z7, Z7
+	VMAXPS    Z3, Z7, Z3
+	VPADDD    Z2, Z4, Z4
+	ADDQ      $0x02, R8
+	DECQ      R9
+	JNZ       cut
 
 cut_done:
-	VPBROADCASTD (SI), Z3
-	VPSRLD       $0x01, Z3, Z5
+	VPBROADCASTD (SI), Z4
+	VPSRLD       $0x01, Z4, Z5
 	VPCMPEQD     128(AX), Z5, K1
-	VMOVUPS.Z    Z4, K1, Z5
-	VXORPS       Z5, Z4, Z4
+	VMOVUPS.Z    Z3, K1, Z5
+	VXORPS       Z5, Z3, Z3
 	VMOVUPS      256(AX), Z5
-	VPCMPGTD     192(AX), Z4, K1
-	VMOVUPS      Z3, K1, Z5
+	VPCMPGTD     192(AX), Z3, K1
+	VMOVUPS      Z4, K1, Z5
 	VMOVUPS      Z5, 256(AX)
-	VPMAXSD      192(AX), Z4, Z4
-	VMOVUPS      Z4, 192(AX)
+	VPMAXSD      192(AX), Z3, Z3
+	VMOVUPS      Z3, 192(AX)
 	ADDQ         $0x04, SI
 	DECQ         DI
 	JNZ          walk
+
+walk_done:
+	VZEROUPPER
+	RET
+
+// func gatherAVX512(sides *[2][16]int32, packed *[16]int32, stream *uint16, starts *int, walks *int32, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·gatherAVX512(SB), NOSPLIT, $8-48
+	MOVQ         sides+0(FP), AX
+	MOVL         $0x00000fff, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         packed+8(FP), CX
+	MOVQ         stream+16(FP), DX
+	MOVQ         starts+24(FP), BX
+	MOVQ         walks+32(FP), SI
+	MOVQ         n+40(FP), DI
+	TESTQ        DI, DI
+	JZ           walk_done
+
+walk:
+	MOVLQSX (SI), R8
+	MOVQ    (BX)(R8*8), R8
+	LEAQ    2(DX)(R8*2), R8
+	MOVWQZX -2(R8), R9
+	LEAQ    (R8)(R9*2), R10
+	XORQ    R11, R11
+	VXORPS  Z1, Z1, Z1
+	TESTQ   R9, R9
+	JZ      cut_done
+
+cut:
+	MOVWQZX (R8), R12
+	CMPQ    R11, R12
+	JEQ     added
+
+rows:
+	MOVWQZX (R10)(R11*2), R13
+	MOVWQZX 2(R10)(R11*2), R14
+	MOVWQZX 4(R10)(R11*2), R15
+	MOVWQZX 6(R10)(R11*2), BP
+	VMOVUPS (CX)(R13*8), Z2
+	VPADDD  (CX)(R14*8), Z2, Z2
+	VPADDD  (CX)(R15*8), Z2, Z2
+	VPADDD  (CX)(BP*8), Z2, Z2
+	VPADDD  Z2, Z1, Z1
+	ADDQ    $0x04, R11
+	CMPQ    R11, R12
+	JNE     rows
+
+added:
+	VANDPS  Z0, Z1, Z2
+	VPSRAD  $0x0c, Z1, Z3
+	VPADDD  (AX), Z2, Z2
+	VMOVUPS Z2, (AX)
+	VPADDD  64(AX), Z3, Z3
+	VMOVUPS Z3, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x02, R8
+	DECQ    R9
+	JNZ     cut
+
+cut_done:
+	ADDQ $0x04, SI
+	DECQ DI
+	JNZ  walk
 
 walk_done:
 	VZEROUPPER

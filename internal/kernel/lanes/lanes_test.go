@@ -72,7 +72,9 @@ func (p *problem) node() ([]Packed, Search) {
 	var total Packed
 	keepPlain(&total, node, packed, p.labels, 1)
 	var s Search
-	s.Reset(&total, &p.self)
+	var wide Total
+	wide.Add(&total)
+	s.Reset(&wide, &p.self)
 	return node, s
 }
 
@@ -81,6 +83,28 @@ func eachProblem(t *testing.T, f func(*testing.T, *problem)) {
 	kerneltest.EachLevel(t, func(t *testing.T) {
 		for _, rows := range sizes {
 			f(t, newProblem(rows))
+		}
+	})
+}
+
+func TestGatherAndJudgeMatchScan(t *testing.T) {
+	eachProblem(t, func(t *testing.T, p *problem) {
+		node, want := p.node()
+		got := want
+		p.walks.Scan(&want, node, p.chosen)
+		sides := p.walks.Sides(nil, p.chosen)
+		rest := p.walks.Gather(p.walks.Gather(sides, node, p.chosen[:1]), node, p.chosen[1:])
+		if p.walks.Judge(&got, sides, p.chosen); got != want || len(rest) != 0 {
+			t.Errorf("%d rows: the searches differ", len(p.bag))
+		}
+		twice := slices.Clone(sides)
+		p.walks.Gather(twice, node, p.chosen)
+		for i, side := range sides {
+			for l := range Width {
+				if twice[i].Sum[l] != 2*side.Sum[l] || twice[i].Count[l] != 2*side.Count[l] {
+					t.Fatalf("%d rows: side %d does not add up", len(p.bag), i)
+				}
+			}
 		}
 	})
 }

@@ -49,28 +49,35 @@ func scanPlain(s *Search, packed []Packed, w *Walks, chosen []int32) {
 		var side Packed
 		visited := uint16(0)
 		for cut, end := range ends {
-			if visited == end {
-				continue
-			}
-			for ; visited < end; visited += Stride {
-				next := rows[visited:][:Stride]
-				addRows(&side, &packed[next[0]/rowScale], &packed[next[1]/rowScale],
-					&packed[next[2]/rowScale], &packed[next[3]/rowScale])
-			}
+			addBin(&side, packed, rows[visited:end])
+			visited = end
 			for l, total := range &side {
 				sum, count := Unpack(total)
-				excess := float32(sum*s.count[l]) - float32(count*s.sum[l])
-				square, sizes := excess*excess, count*(s.count[l]-count)
-				// Few cuts come near the record, and the rest are spared the division.
-				if square <= 0.999*s.score[l]*sizes || walk>>1 == s.self[l] {
-					continue
-				}
-				score := math.Float32frombits(math.Float32bits(square/sizes)&^(MaxCuts-1) | uint32(cut))
-				if score > s.score[l] {
-					s.score[l], s.walk[l] = score, walk
+				if square, sizes := s.parts(l, sum, count); s.isNear(l, square, sizes) {
+					s.offer(l, square, sizes, walk, cut)
 				}
 			}
 		}
+	}
+}
+
+func gatherPlain(sides []Total, packed []Packed, w *Walks, chosen []int32) {
+	for _, walk := range chosen {
+		ends, rows := w.walk(int(walk))
+		var side Packed
+		visited := uint16(0)
+		for cut, end := range ends {
+			addBin(&side, packed, rows[visited:end])
+			visited = end
+			sides[cut].Add(&side)
+		}
+		sides = sides[len(ends):]
+	}
+}
+
+func addBin(side *Packed, packed []Packed, rows []uint16) {
+	for ; len(rows) >= Stride; rows = rows[Stride:] {
+		addRows(side, &packed[rows[0]/rowScale], &packed[rows[1]/rowScale], &packed[rows[2]/rowScale], &packed[rows[3]/rowScale])
 	}
 }
 

@@ -17,6 +17,9 @@ func keepAVX2(total *[16]int32, dst *[16]int32, src *[16]int32, labels *[16]uint
 func scanAVX2(search *[5][16]int32, packed *[16]int32, stream *uint16, starts *int, walks *int32, n int)
 
 //go:noescape
+func gatherAVX2(sides *[2][16]int32, packed *[16]int32, stream *uint16, starts *int, walks *int32, n int)
+
+//go:noescape
 func updateAVX2(gain *[16]float32, residuals *[16]float32, steps *[16]float32, labels *[16]uint8, bag *int32, leaves int, n int)
 
 //go:noescape
@@ -30,6 +33,9 @@ func keepAVX512(total *[16]int32, dst *[16]int32, src *[16]int32, labels *[16]ui
 
 //go:noescape
 func scanAVX512(search *[5][16]int32, packed *[16]int32, stream *uint16, starts *int, walks *int32, n int)
+
+//go:noescape
+func gatherAVX512(sides *[2][16]int32, packed *[16]int32, stream *uint16, starts *int, walks *int32, n int)
 
 //go:noescape
 func updateAVX512(gain *[16]float32, residuals *[16]float32, steps *[16]float32, labels *[16]uint8, bag *int32, leaves int, n int)

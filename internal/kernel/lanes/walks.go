@@ -70,12 +70,30 @@ type Search struct {
 	walk  [Width]int32
 }
 
-// Reset starts the search of a node whose packed values add up to total. Lane l never splits on regulator self[l].
-func (s *Search) Reset(total *Packed, self *[Width]int32) {
+// Reset starts the search of a node with the given total. Lane l never splits on regulator self[l].
+func (s *Search) Reset(total *Total, self *[Width]int32) {
 	s.self = *self
 	for l := range Width {
-		s.sum[l], s.count[l] = Unpack(total[l])
+		s.sum[l], s.count[l] = float32(total.Sum[l]), float32(total.Count[l])
 		s.score[l], s.walk[l] = leastScore, -1
+	}
+}
+
+// parts returns the numerator and the denominator of the score of one side of a cut.
+func (s *Search) parts(lane int, sum, count float32) (square, sizes float32) {
+	excess := float32(sum*s.count[lane]) - float32(count*s.sum[lane])
+	return excess * excess, count * (s.count[lane] - count)
+}
+
+// isNear reports whether a cut comes near the record. Few do, and the rest are spared the division.
+func (s *Search) isNear(lane int, square, sizes float32) bool {
+	return square > 0.999*s.score[lane]*sizes
+}
+
+func (s *Search) offer(lane int, square, sizes float32, walk int32, cut int) {
+	score := math.Float32frombits(math.Float32bits(square/sizes)&^(MaxCuts-1) | uint32(cut))
+	if score > s.score[lane] && walk>>1 != s.self[lane] {
+		s.score[lane], s.walk[lane] = score, walk
 	}
 }
 

@@ -8,6 +8,11 @@ import (
 	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
 )
 
+const (
+	boostingRate = 0.01
+	manySamples  = 4096
+)
+
 func init() {
 	registerMethod(method{entry{
 		name:        auto,
@@ -26,18 +31,21 @@ func addAuto(p *Plan) error {
 // penalty shares credit among correlated regulators, and a weak one explains indirect edges away.
 func (s shape) regressions() []model {
 	ridge := func(lambda float64) model { return s.ridge(&scoringv1.RidgeOptions{Lambda: &lambda}) }
-	onRanks := s.boosted(200, 2)
+	// Where many samples make each tree sure, and many regulators make it costly, fewer trees take longer steps.
+	stride := int32(max(1, min(1+s.samples/manySamples, s.regulators/50, 10)))
+	trees := func(count, depth int32) model { return s.boosted(count/stride, depth, boostingRate*float64(stride)) }
+	onRanks := trees(200, 2)
 	onRanks.spec.Transform = scoringv1.Model_TRANSFORM_RANK
-	return []model{
-		s.boosted(600, 1).as("boosted stumps", 2),
-		onRanks.as("boosted trees on ranks", 2),
-		ridge(8).as("strong ridge", 1),
-		ridge(0.1).as("weak ridge", 1),
+	members := []model{trees(600, 1).as("boosted stumps", 2), onRanks.as("boosted trees on ranks", 2)}
+	if s.samples >= max(manySamples, 3*s.regulators) {
+		// So many samples tell correlated regulators apart, and sharing credit among them only blurs that.
+		return append(members, ridge(0.1).as("weak ridge", 4))
 	}
+	return append(members, ridge(8).as("strong ridge", 1), ridge(0.1).as("weak ridge", 1))
 }
 
-func (s shape) boosted(trees, depth int32) model {
-	return s.grnboost2(&scoringv1.Grnboost2Options{Trees: &trees, Depth: &depth, Subsample: proto.Float64(0.7)})
+func (s shape) boosted(trees, depth int32, rate float64) model {
+	return s.grnboost2(&scoringv1.Grnboost2Options{Trees: &trees, Depth: &depth, Rate: &rate, Subsample: proto.Float64(0.7)})
 }
 
 // withDynamics adds the same regressions on dx/dt + αx, at twice the weight, where time helps.

@@ -20,7 +20,7 @@ func init() {
 	})
 	registerDynamics("dynboost", "Gradient-boosted trees for each target's dx/dt + αx.", func(p *Plan, s shape) model {
 		options := p.options().GetDynboost()
-		return s.boosted(options.GetTrees(), options.GetDepth()).onDynamics(options.GetLifetime())
+		return s.boosted(options.GetTrees(), options.GetDepth(), boostingRate).onDynamics(options.GetLifetime())
 	})
 }
 

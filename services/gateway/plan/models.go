@@ -38,10 +38,10 @@ func (s shape) productSeconds() float64 {
 }
 
 func (s shape) grnboost2(options *scoringv1.Grnboost2Options) model {
-	const usualTrees, samplesPerTree = 200, 4095
+	const usualTrees = 200
 	nodes := float64(int(1) << options.GetDepth())
 	candidates := max(1, options.GetCandidates()*float64(s.regulators))
-	nanoseconds := (nodes-1)*candidates*(1+0.03*float64(min(s.samples, samplesPerTree))) + 0.09*nodes*float64(s.samples)
+	nanoseconds := (nodes-1)*candidates*(1+0.03*float64(s.samples)) + 0.09*nodes*float64(s.samples)
 	return model{
 		name:    "grnboost2",
 		spec:    &scoringv1.Model{Method: &scoringv1.Model_Grnboost2{Grnboost2: cmp.Or(options, &scoringv1.Grnboost2Options{})}},

@@ -13,6 +13,8 @@ import (
 const (
 	// quantiles is about how many bins a regulator's values are cut into.
 	quantiles = 32
+	// leastBin is the least share of the samples that a bin aims for. Finer cuts of a sparse regulator only fit noise.
+	leastBin = 1.0 / 64
 	// commonZeros is the share of zeros from which on they are the value that is never visited.
 	commonZeros = 1.0 / 16
 )
@@ -108,7 +110,7 @@ func (b *binner) add(m matrix.Matrix, i int) {
 	above, _ := slices.BinarySearch(entries, (pivot+1)<<32)
 	slices.Reverse(entries[above:])
 
-	size := (len(entries) + quantiles - 1) / quantiles
+	size := max((len(entries)+quantiles-1)/quantiles, int(leastBin*float64(m.Cols)))
 	if size >= lanes.Stride-1 {
 		size = (size + 1) / lanes.Stride * lanes.Stride
 	}

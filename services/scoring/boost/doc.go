@@ -26,10 +26,10 @@
 //
 // A regulator is walked from both ends towards a pivot value whose samples are never visited. Where zeros
 // are common they are the pivot and the bins divide the other values, so a rarely detected regulator costs
-// little and keeps its resolution.
+// little and is not lost among the zeros.
 //
-// More than 4,095 samples are dealt into equal folds of at most that many. The rounds take turns among the
-// folds: a tree is fitted to a subsample of one, and applied to and tested on all the other samples too.
+// More than 4,095 samples are dealt into equal folds of at most that many. A search goes through one
+// fold after another, each within the processor's cache, and scores the cuts on their sums.
 //
 // # Determinism
 //

@@ -10,14 +10,12 @@ import (
 
 // draws are the random choices of one round. They follow from the seed and the round alone, and all targets share them.
 type draws struct {
-	// fold holds the round's samples, and bag marks those of them that the tree is fitted to.
-	fold   int
-	bag    []int32
+	// bags marks in each fold the samples that the tree is fitted to, and bagged counts them all.
+	bags   [][]int32
 	bagged int
 	// walks lists the candidates' walks for each node. Node k of a level with n nodes has index n+k.
 	walks [][]int32
 
-	folds     []*lanes.Walks
 	subsample float64
 	bagging   *rand.Rand
 	decks     []deck
@@ -25,12 +23,12 @@ type draws struct {
 
 func newDraws(r *Regulators, s Settings) *draws {
 	d := &draws{
-		fold:      -1,
-		bag:       make([]int32, r.folds[0].Rows()),
 		walks:     make([][]int32, 1<<s.Depth),
-		folds:     r.folds,
 		subsample: s.Subsample,
 		bagging:   random.New(s.Seed, "boost/bag"),
+	}
+	for _, fold := range r.folds {
+		d.bags = append(d.bags, make([]int32, fold.Rows()))
 	}
 	candidates := max(1, int(math.Round(s.Candidates*float64(r.count))))
 	for node := 1; node < len(d.walks); node++ {
@@ -44,20 +42,9 @@ func newDraws(r *Regulators, s Settings) *draws {
 
 // next moves on to the next round.
 func (d *draws) next() {
-	d.fold = (d.fold + 1) % len(d.folds)
-	rows := d.folds[d.fold].Rows()
-	d.bagged = max(int(d.subsample*float64(rows)), min(2, rows))
-	d.bag = d.bag[:rows]
-	for i := range d.bag {
-		d.bag[i] = lanes.InBag
-	}
-	// Floyd's way to draw a subset takes one random number for each member.
-	for last := d.bagged; last < rows; last++ {
-		row := d.bagging.IntN(last + 1)
-		if d.bag[row] == lanes.HeldOut {
-			row = last
-		}
-		d.bag[row] = lanes.HeldOut
+	d.bagged = 0
+	for _, bag := range d.bags {
+		d.fill(bag)
 	}
 	for level := range d.decks {
 		for _, walks := range d.walks[1<<level : 2<<level] {
@@ -66,6 +53,22 @@ func (d *draws) next() {
 				walks[i], walks[i+1] = 2*regulator, 2*regulator+1
 			}
 		}
+	}
+}
+
+func (d *draws) fill(bag []int32) {
+	bagged := max(int(d.subsample*float64(len(bag))), min(2, len(bag)))
+	d.bagged += bagged
+	for i := range bag {
+		bag[i] = lanes.InBag
+	}
+	// Floyd's way to draw a subset takes one random number for each member.
+	for last := bagged; last < len(bag); last++ {
+		row := d.bagging.IntN(last + 1)
+		if bag[row] == lanes.HeldOut {
+			row = last
+		}
+		bag[row] = lanes.HeldOut
 	}
 }
 

@@ -15,78 +15,120 @@ const walksPerCheck = 256
 // All samples start with label 0. When node k of a level with n nodes splits, one side takes the label n+k,
 // which is also the split's index.
 type grower struct {
-	folds []*lanes.Walks
+	folds []fold
 	rate  float32
 
-	packed, node []lanes.Packed
-	labels       []lanes.Labels
-	allHeldOut   []int32
-	search       lanes.Search
+	// node holds the packed values of one node in one fold.
+	node   []lanes.Packed
+	sides  []lanes.Total
+	search lanes.Search
 	// unit is the residual that one packed unit stands for.
 	unit   lanes.Floats
 	splits [][lanes.Width]lanes.Split
 	steps  []lanes.Floats
 }
 
+// fold is some of the samples, with their packed residuals and their nodes.
+type fold struct {
+	*lanes.Walks
+	packed []lanes.Packed
+	labels []lanes.Labels
+}
+
 func newGrower(r *Regulators, s Settings) *grower {
-	rows := r.folds[0].Rows() + 1
-	return &grower{
-		folds:      r.folds,
-		rate:       float32(s.Rate),
-		packed:     lanes.Rows[int32](rows),
-		node:       lanes.Rows[int32](rows),
-		labels:     make([]lanes.Labels, rows),
-		allHeldOut: slices.Repeat([]int32{lanes.HeldOut}, rows),
-		splits:     make([][lanes.Width]lanes.Split, 1<<s.Depth),
-		steps:      lanes.Rows[float32](1 << s.Depth),
+	t := &grower{
+		rate:   float32(s.Rate),
+		node:   lanes.Rows[int32](r.folds[0].Rows() + 1),
+		splits: make([][lanes.Width]lanes.Split, 1<<s.Depth),
+		steps:  lanes.Rows[float32](1 << s.Depth),
 	}
+	for _, walks := range r.folds {
+		t.folds = append(t.folds, fold{walks, lanes.Rows[int32](walks.Rows()), make([]lanes.Labels, walks.Rows()+1)})
+	}
+	return t
 }
 
 // grow fits the trees, credits their splits to the regulators and takes their predictions off the residuals.
 // It returns the fall in each lane's squared error, summed over the samples that the trees did not see.
 func (t *grower) grow(ctx context.Context, g *group, d *draws) (gain lanes.Floats, err error) {
-	fold := t.folds[d.fold]
-	packed := t.pack(g.residuals[d.fold], d.bag)
-	clear(t.labels)
+	t.plant(g, d)
 	for nodes := 1; nodes < len(t.splits); nodes *= 2 {
 		for k := range nodes {
-			total := lanes.Keep(t.node, packed, t.labels, k)
-			t.search.Reset(&total, &g.self)
-			for walks := range slices.Chunk(d.walks[nodes+k], walksPerCheck) {
-				if err := ctx.Err(); err != nil {
-					return gain, err
-				}
-				fold.Scan(&t.search, t.node, walks)
+			if err := t.find(ctx, g, k, d.walks[nodes+k]); err != nil {
+				return gain, err
 			}
 			t.record(g, nodes+k, d.bagged)
-			t.route(g, fold, k, nodes+k)
+			for _, f := range t.folds {
+				f.Move(f.labels, t.splits[nodes+k][:len(g.targets)], uint8(k), uint8(nodes+k))
+			}
 		}
 	}
-	t.setSteps(packed)
-	lanes.Update(&gain, g.residuals[d.fold], t.steps, t.labels, d.bag)
-	for f := range t.folds {
-		if err := ctx.Err(); err != nil {
-			return gain, err
-		}
-		if f != d.fold {
-			t.apply(&gain, g, f)
-		}
+	t.setSteps()
+	for i, f := range t.folds {
+		lanes.Update(&gain, g.residuals[i], t.steps, f.labels, d.bags[i])
 	}
 	return gain, nil
 }
 
-// pack puts a fold's residuals in fixed point, as finely as their sums allow.
-func (t *grower) pack(residuals []lanes.Floats, bag []int32) []lanes.Packed {
+// plant puts all samples in the root, with their residuals in fixed point, as finely as any fold's sums allow.
+func (t *grower) plant(g *group, d *draws) {
 	// The floor keeps the scale of an empty or perfectly fitted lane finite.
 	const leastMagnitude = 1e-6
 	var scale lanes.Floats
-	for l, magnitude := range lanes.Magnitude(residuals) {
-		t.unit[l] = (magnitude + leastMagnitude) / lanes.MaxMagnitude
-		scale[l] = 1 / t.unit[l]
+	t.unit = lanes.Floats{}
+	for _, residuals := range g.residuals {
+		for l, magnitude := range lanes.Magnitude(residuals) {
+			if unit := (magnitude + leastMagnitude) / lanes.MaxMagnitude; unit > t.unit[l] {
+				t.unit[l], scale[l] = unit, 1/unit
+			}
+		}
 	}
-	lanes.Pack(t.packed, residuals, &scale, bag)
-	t.node[len(residuals)] = lanes.Packed{}
-	return t.packed[:len(residuals)]
+	for i, f := range t.folds {
+		lanes.Pack(f.packed, g.residuals[i], &scale, d.bags[i])
+		clear(f.labels)
+	}
+}
+
+// keep fills t.node with a fold's values in a node, and adds them to total.
+func (t *grower) keep(total *lanes.Total, f fold, node int) {
+	packed := lanes.Keep(t.node, f.packed, f.labels, node)
+	t.node[f.Rows()] = lanes.Packed{}
+	total.Add(&packed)
+}
+
+// find leaves a node's best splits in t.search. A lone fold's cuts are scored as they are reached.
+func (t *grower) find(ctx context.Context, g *group, node int, walks []int32) error {
+	if len(t.folds) > 1 {
+		return t.findAcrossFolds(ctx, g, node, walks)
+	}
+	var total lanes.Total
+	t.keep(&total, t.folds[0], node)
+	t.search.Reset(&total, &g.self)
+	for some := range slices.Chunk(walks, walksPerCheck) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		t.folds[0].Scan(&t.search, t.node, some)
+	}
+	return nil
+}
+
+func (t *grower) findAcrossFolds(ctx context.Context, g *group, node int, walks []int32) error {
+	var total lanes.Total
+	t.sides = t.folds[0].Sides(t.sides, walks)
+	for _, f := range t.folds {
+		t.keep(&total, f, node)
+		rest := t.sides
+		for some := range slices.Chunk(walks, walksPerCheck) {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			rest = f.Gather(rest, t.node, some)
+		}
+	}
+	t.search.Reset(&total, &g.self)
+	t.folds[0].Judge(&t.search, t.sides, walks)
+	return nil
 }
 
 // record keeps the splits that the search found, and credits each with the variance that it explains.
@@ -102,31 +144,15 @@ func (t *grower) record(g *group, index, bagged int) {
 	}
 }
 
-// route sends a fold's samples in a node through each lane's split.
-func (t *grower) route(g *group, fold *lanes.Walks, node, index int) {
-	fold.Move(t.labels, t.splits[index][:len(g.targets)], uint8(node), uint8(index))
-}
-
 // setSteps makes each leaf predict its mean residual, times the rate.
-func (t *grower) setSteps(packed []lanes.Packed) {
+func (t *grower) setSteps() {
 	for leaf := range t.steps {
-		for l, total := range lanes.Keep(t.node, packed, t.labels, leaf) {
-			sum, count := lanes.Unpack(total)
-			if count == 0 {
-				count = 1
-			}
-			t.steps[leaf][l] = sum / count * t.unit[l] * t.rate
+		var total lanes.Total
+		for _, f := range t.folds {
+			t.keep(&total, f, leaf)
+		}
+		for l, count := range &total.Count {
+			t.steps[leaf][l] = float32(total.Sum[l]) / float32(max(count, 1)) * t.unit[l] * t.rate
 		}
 	}
-}
-
-// apply takes the trees' predictions off the residuals of a fold that they were not fitted to.
-func (t *grower) apply(gain *lanes.Floats, g *group, f int) {
-	clear(t.labels)
-	for nodes := 1; nodes < len(t.splits); nodes *= 2 {
-		for k := range nodes {
-			t.route(g, t.folds[f], k, nodes+k)
-		}
-	}
-	lanes.Update(gain, g.residuals[f], t.steps, t.labels, t.allHeldOut)
 }

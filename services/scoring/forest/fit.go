@@ -21,7 +21,9 @@ type Settings struct {
 	Cuts int
 	// Samples is the most samples that are drawn for a tree: 2,048.
 	Samples int
-	// Negligible is the share of the target's variance below which a node is not split. 0 grows the trees in full.
+	// Depth is the most splits from the root to a leaf: 32. Only sparse regulators, which split off few samples, reach it.
+	Depth int
+	// Negligible is the share of the target's variance below which a node is not split.
 	Negligible float64
 	// Seed picks the samples and candidates.
 	Seed uint64
@@ -33,8 +35,9 @@ type Settings struct {
 // Targets must be finite. A constant one gets a row of zeros.
 func (r *Regulators) Fit(ctx context.Context, targets matrix.Matrix, self []int, s Settings) ([]float32, error) {
 	s.Trees, s.Cuts, s.Samples = cmp.Or(s.Trees, 1000), cmp.Or(s.Cuts, 16), cmp.Or(s.Samples, 2048)
+	s.Depth = cmp.Or(s.Depth, 32)
 	switch {
-	case s.Trees < 0 || s.Cuts < 0 || s.Cuts > split.MaxCuts || s.Samples < 0 || s.Samples > split.MaxWeight:
+	case s.Trees < 0 || s.Depth < 0 || s.Cuts < 0 || s.Cuts > split.MaxCuts || s.Samples < 0 || s.Samples > split.MaxWeight:
 		return nil, fmt.Errorf("want positive settings, with at most %d cuts and %d samples", split.MaxCuts, split.MaxWeight)
 	case len(self) != len(targets.Rows) || targets.Cols != r.samples():
 		return nil, fmt.Errorf("got %d targets in %d samples, want %d in %d", len(targets.Rows), targets.Cols, len(self), r.samples())

@@ -19,8 +19,8 @@ type grower struct {
 }
 
 type node struct {
-	list, lo, hi int
-	total        split.Sample
+	depth, lo, hi int
+	total         split.Sample
 }
 
 func newGrower(b *bag, draws int, s Settings) *grower {
@@ -35,7 +35,9 @@ func (g *grower) grow(importance, values []float32, self int) {
 	root := g.plant(values)
 	variance := spread(root.total)
 	// Each sample's square is rounded by up to a half.
-	isOpen := func(n node) bool { return spread(n.total) > float32(float32(g.Negligible)*variance)+float32(n.hi-n.lo)/2 }
+	isOpen := func(n node) bool {
+		return n.depth < g.Depth && spread(n.total) > float32(float32(g.Negligible)*variance)+float32(n.hi-n.lo)/2
+	}
 	if !isOpen(root) {
 		return
 	}
@@ -75,7 +77,9 @@ func (g *grower) plant(values []float32) node {
 	for _, sample := range g.members {
 		least = min(least, math.Float32bits(values[sample])&^(1<<31))
 	}
-	weighted := func(i int) float32 { return float32((values[g.members[i]] - math.Float32frombits(least)) * float32(g.weights[i])) }
+	weighted := func(i int) float32 {
+		return float32((values[g.members[i]] - math.Float32frombits(least)) * float32(g.weights[i]))
+	}
 	var sum float32
 	largest := math.Float32bits(1e-30)
 	for i := range g.members {
@@ -107,7 +111,7 @@ func (g *grower) search(n node, self int) (column int, best split.Choice) {
 	for done := 0; done < wanted; {
 		width := min(wanted-done, split.Width)
 		lanes := uint16(1<<width-1) &^ (1 << uint(own-done))
-		choice := g.finder.Best(g.table[start:], g.stride, g.lists[n.list][n.lo:n.hi], n.total, g.Cuts, lanes)
+		choice := g.finder.Best(g.table[start:], g.stride, g.lists[n.depth&1][n.lo:n.hi], n.total, g.Cuts, lanes)
 		if choice > best {
 			column, best = start+choice.Lane(), choice
 		}
@@ -124,9 +128,9 @@ func (g *grower) search(n node, self int) (column int, best split.Choice) {
 // part sends a node's samples to the two sides of a cut.
 func (g *grower) part(n node, column int, choice split.Choice) (low, high node) {
 	levels := g.table[column:]
-	threshold := levels[g.lists[n.list][n.lo+choice.Sample()].Row()*g.stride]
-	lows, total := partition(g.lists[1-n.list][n.lo:n.hi], g.lists[n.list][n.lo:n.hi], levels, g.stride, threshold)
-	return node{1 - n.list, n.lo, n.lo + lows, n.total - total}, node{1 - n.list, n.lo + lows, n.hi, total}
+	threshold := levels[g.lists[n.depth&1][n.lo+choice.Sample()].Row()*g.stride]
+	lows, total := partition(g.lists[1-n.depth&1][n.lo:n.hi], g.lists[n.depth&1][n.lo:n.hi], levels, g.stride, threshold)
+	return node{n.depth + 1, n.lo, n.lo + lows, n.total - total}, node{n.depth + 1, n.lo + lows, n.hi, total}
 }
 
 // partition fills dst from the front with the samples up to the threshold, and from the back with the rest.

@@ -273,8 +273,10 @@ type Genie3Options struct {
 	Cuts *int32 `protobuf:"varint,2,opt,name=cuts,def=16" json:"cuts,omitempty"`
 	// The most samples that are drawn for a tree.
 	Samples *int32 `protobuf:"varint,3,opt,name=samples,def=2048" json:"samples,omitempty"`
-	// The share of the target's variance below which a node is not split. 0 grows the trees in full.
-	Negligible    *float64 `protobuf:"fixed64,4,opt,name=negligible,def=0.002" json:"negligible,omitempty"`
+	// The share of the target's variance below which a node is not split.
+	Negligible *float64 `protobuf:"fixed64,4,opt,name=negligible,def=0.001" json:"negligible,omitempty"`
+	// The most splits from a tree's root to a leaf.
+	Depth         *int32 `protobuf:"varint,5,opt,name=depth,def=32" json:"depth,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -284,7 +286,8 @@ const (
 	Default_Genie3Options_Trees      = int32(1000)
 	Default_Genie3Options_Cuts       = int32(16)
 	Default_Genie3Options_Samples    = int32(2048)
-	Default_Genie3Options_Negligible = float64(0.002)
+	Default_Genie3Options_Negligible = float64(0.001)
+	Default_Genie3Options_Depth      = int32(32)
 )
 
 func (x *Genie3Options) Reset() {
@@ -343,6 +346,13 @@ func (x *Genie3Options) GetNegligible() float64 {
 		return *x.Negligible
 	}
 	return Default_Genie3Options_Negligible
+}
+
+func (x *Genie3Options) GetDepth() int32 {
+	if x != nil && x.Depth != nil {
+		return *x.Depth
+	}
+	return Default_Genie3Options_Depth
 }
 
 // Options of random forests on rates of change.
@@ -497,7 +507,7 @@ const file_grnforge_scoring_v1_options_proto_rawDesc = "" +
 	"\x10PrecisionOptions\x122\n" +
 	"\x06lambda\x18\x01 \x01(\x01:\x018B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\xfc\xa9\xf1\xd2MbP?R\x06lambda\"\f\n" +
 	"\n" +
-	"ClrOptions\"\xc8\x01\n" +
+	"ClrOptions\"\xee\x01\n" +
 	"\rGenie3Options\x12'\n" +
 	"\x05trees\x18\x01 \x01(\x05:\x041000B\v\xbaH\b\x1a\x06\x18\xa0\x8d\x06(\x01R\x05trees\x12\"\n" +
 	"\x04cuts\x18\x02 \x01(\x05:\x0216B\n" +
@@ -505,8 +515,10 @@ const file_grnforge_scoring_v1_options_proto_rawDesc = "" +
 	"\asamples\x18\x03 \x01(\x05:\x042048B\n" +
 	"\xbaH\a\x1a\x05\x18\xff\x1f(\x02R\asamples\x12>\n" +
 	"\n" +
-	"negligible\x18\x04 \x01(\x01:\x050.002B\x17\xbaH\x14\x12\x12\x11\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\n" +
-	"negligible\"l\n" +
+	"negligible\x18\x04 \x01(\x01:\x050.001B\x17\xbaH\x14\x12\x12\x11\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\n" +
+	"negligible\x12$\n" +
+	"\x05depth\x18\x05 \x01(\x05:\x0232B\n" +
+	"\xbaH\a\x1a\x05\x18\xff\x1f(\x01R\x05depth\"l\n" +
 	"\x10Dyngenie3Options\x12'\n" +
 	"\x05trees\x18\x01 \x01(\x05:\x041000B\v\xbaH\b\x1a\x06\x18\xa0\x8d\x06(\x01R\x05trees\x12/\n" +
 	"\blifetime\x18\x02 \x01(\x01:\x010B\x10\xbaH\r\x12\v@\x01)\x00\x00\x00\x00\x00\x00\x00\x00R\blifetime\"\x8e\x01\n" +

@@ -36,6 +36,7 @@ func main() {
 		g.pack()
 		g.keep()
 		g.scan()
+		g.gather()
 		g.update()
 	}
 	build.Generate()
@@ -135,12 +136,12 @@ func (g generator) update() {
 	finish()
 }
 
-func (g generator) scan() {
-	g.function("scan", "search *[5][16]int32, packed *[16]int32, stream *uint16, starts *int, walks *int32, n int")
-	search, packed, stream := param("search"), param("packed"), param("stream")
-	starts, walks, n := param("starts"), param("walks"), param("n")
-	countMask, scoreMask, one := g.constant(1<<countBits-1), g.constant(1<<32-1<<cutBits), g.constant(1)
-	repeat("walk", n, func() {
+const walkParameters = "packed *[16]int32, stream *uint16, starts *int, walks *int32, n int"
+
+// eachWalk runs body on each chosen walk. In it, eachCut runs its own body on the total of the rows before each cut.
+func (g generator) eachWalk(body func(walk operand.Mem, eachCut func(func(side []reg.VecVirtual)))) {
+	packed, stream, starts, walks := param("packed"), param("stream"), param("starts"), param("walks")
+	eachCut := func(atCut func(side []reg.VecVirtual)) {
 		ends, cuts, rows, visited := build.GP64(), build.GP64(), build.GP64(), build.GP64()
 		build.MOVLQSX(operand.Mem{Base: walks}, ends)
 		build.MOVQ(operand.Mem{Base: starts, Index: ends, Scale: 8}, ends)
@@ -148,17 +149,35 @@ func (g generator) scan() {
 		build.MOVWQZX(operand.Mem{Base: ends, Disp: -2}, cuts)
 		build.LEAQ(operand.Mem{Base: ends, Index: cuts, Scale: 2}, rows)
 		build.XORQ(visited, visited)
-		side, best, cut := g.zeroRow(), g.zeroRow(), g.Zero()
+		side := g.zeroRow()
 		repeat("cut", cuts, func() {
 			end := build.GP64()
 			build.MOVWQZX(operand.Mem{Base: ends}, end)
 			build.CMPQ(visited, end)
-			build.JEQ(operand.LabelRef("scored"))
+			build.JEQ(operand.LabelRef("added"))
 			build.Label("rows")
 			g.addRows(side, packed, operand.Mem{Base: rows, Index: visited, Scale: 2})
 			advance(visited, stride)
 			build.CMPQ(visited, end)
 			build.JNE(operand.LabelRef("rows"))
+			build.Label("added")
+			atCut(side)
+			advance(ends, 2)
+		})
+	}
+	repeat("walk", param("n"), func() {
+		body(operand.Mem{Base: walks}, eachCut)
+		advance(walks, 4)
+	})
+}
+
+func (g generator) scan() {
+	g.function("scan", "search *[5][16]int32, "+walkParameters)
+	search := param("search")
+	countMask, scoreMask, one := g.constant(1<<countBits-1), g.constant(1<<32-1<<cutBits), g.constant(1)
+	g.eachWalk(func(number operand.Mem, eachCut func(func([]reg.VecVirtual))) {
+		best, cut := g.zeroRow(), g.Zero()
+		eachCut(func(side []reg.VecVirtual) {
 			for p := range side {
 				score := g.score(search, p, side[p], countMask)
 				build.VANDPS(scoreMask, score, score)
@@ -166,17 +185,34 @@ func (g generator) scan() {
 				// An empty side scores NaN, for which VMAXPS returns this first operand.
 				build.VMAXPS(best[p], score, best[p])
 			}
-			build.Label("scored")
 			build.VPADDD(one, cut, cut)
-			advance(ends, 2)
 		})
-		walk, regulator := g.broadcast(operand.Mem{Base: walks}), g.New()
+		walk, regulator := g.broadcast(number), g.New()
 		build.VPSRLD(operand.U8(1), walk, regulator)
 		for p := range best {
 			build.VXORPS(g.whereEqual(regulator, g.at(search, searchSelf, p), best[p]), best[p], best[p])
 			g.raise(g.at(search, searchScore, p), best[p], g.at(search, searchWalk, p), walk)
 		}
-		advance(walks, 4)
+	})
+	finish()
+}
+
+func (g generator) gather() {
+	g.function("gather", "sides *[2][16]int32, "+walkParameters)
+	sides, countMask := param("sides"), g.constant(1<<countBits-1)
+	g.eachWalk(func(_ operand.Mem, eachCut func(func([]reg.VecVirtual))) {
+		eachCut(func(side []reg.VecVirtual) {
+			for p := range side {
+				count, sum := g.New(), g.New()
+				build.VANDPS(countMask, side[p], count)
+				build.VPSRAD(operand.U8(countBits), side[p], sum)
+				for row, half := range []reg.VecVirtual{count, sum} {
+					build.VPADDD(g.at(sides, row, p), half, half)
+					build.VMOVUPS(half, g.at(sides, row, p))
+				}
+			}
+			build.ADDQ(operand.U32(2*rowBytes), sides)
+		})
 	})
 	finish()
 }

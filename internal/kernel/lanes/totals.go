@@ -1,0 +1,52 @@
+package lanes
+
+import "slices"
+
+// Total is a sum of packed values with its halves apart, so that it can exceed MaxRows. The assembly relies on its layout.
+type Total struct{ Count, Sum [Width]int32 }
+
+// Add adds a total of packed values.
+func (t *Total) Add(packed *Packed) {
+	for l, value := range packed {
+		t.Count[l] += value & MaxRows
+		t.Sum[l] += value >> countBits
+	}
+}
+
+// Sides returns zeros, in buffer if it is large enough, for the totals before each cut of the chosen walks.
+func (w *Walks) Sides(buffer []Total, chosen []int32) []Total {
+	sides := slices.Grow(buffer[:0], w.cuts(chosen))[:w.cuts(chosen)]
+	clear(sides)
+	return sides
+}
+
+func (w *Walks) cuts(chosen []int32) (cuts int) {
+	for _, walk := range chosen {
+		cuts += int(w.stream[w.starts[walk]])
+	}
+	return cuts
+}
+
+// Gather adds a node's packed values to the sides of the chosen walks' cuts, and returns the sides that are left.
+// It serves a search over several sets of samples, whose walks have the same bins.
+func (w *Walks) Gather(sides []Total, packed []Packed, chosen []int32) []Total {
+	cuts := w.cuts(chosen)
+	gather(sides[:cuts], packed[:w.rows+1], w, chosen)
+	return sides[cuts:]
+}
+
+// Judge tries every cut of the chosen walks, given their gathered sides.
+func (w *Walks) Judge(s *Search, sides []Total, chosen []int32) {
+	for _, walk := range chosen {
+		ends, _ := w.walk(int(walk))
+		for cut := range ends {
+			side := &sides[cut]
+			for l := range Width {
+				if square, sizes := s.parts(l, float32(side.Sum[l]), float32(side.Count[l])); s.isNear(l, square, sizes) {
+					s.offer(l, square, sizes, walk, cut)
+				}
+			}
+		}
+		sides = sides[len(ends):]
+	}
+}
