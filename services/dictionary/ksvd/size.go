@@ -44,7 +44,7 @@ func (l *chosenSize) renew(ctx context.Context, after Iteration) error {
 		l.grow(worst)
 		return nil
 	}
-	const few = 0.02
+	const few = 0.01
 	if l.closing++; l.closing == maxClosing || float64(after.Atoms-l.atoms.Rows) <= few*float64(after.Atoms) {
 		l.end = after.Number + polish
 	}

@@ -35,18 +35,24 @@ func reportAtoms(ctx context.Context, results engine.Results, data *prepared, s 
 	if err != nil {
 		return err
 	}
-	unmatched := 0
+	unmatched, stable := 0, 0
 	for _, atom := range atoms {
-		if !atom.GetMatched() {
-			unmatched++
+		if atom.GetMatched() {
+			continue
+		}
+		if unmatched++; atom.GetStability() >= 0.5 {
+			stable++
 		}
 	}
 	best := slices.MinFunc(fits, func(a, b *dictionaryFit) int { return cmp.Compare(a.GetCost(), b.GetCost()) })
 	last := best.iterations[len(best.iterations)-1]
 	s.Figures["dictionary.atoms"], s.Figures["dictionary.unmatched"] = float64(len(atoms)), float64(unmatched)
 	s.Figures["dictionary.error"], s.Figures["dictionary.iterations"] = last.GetError(), float64(last.GetNumber())
-	s.Notes = append(s.Notes, fmt.Sprintf("The dictionary explains %.1f%% of the variance. Atoms: %d, of which %d match no regulator and may be hidden ones.",
-		100*(1-last.GetError()), len(atoms), unmatched))
+	note := fmt.Sprintf("The dictionary explains %.1f%% of the variance. Atoms: %d; matching no regulator: %d", 100*(1-last.GetError()), len(atoms), unmatched)
+	if len(fits) > 1 && unmatched > 0 {
+		note += fmt.Sprintf("; of those, found in most restarts and so suggesting a hidden regulator: %d", stable)
+	}
+	s.Notes = append(s.Notes, note+".")
 	if data.regulators >= data.targets {
 		s.Notes = append(s.Notes, "With so many candidate regulators, an atom may match one of its own targets: list the regulators to find hidden ones.")
 	}
