@@ -5,12 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/grnforge/grnforge/internal/suggest"
 )
 
-// maxWork bounds a run's steps times its genes and edges, which is some tens of seconds.
-const maxWork = 4e9
+const (
+	// maxWork bounds a run's steps times its genes and edges, which is some tens of seconds.
+	maxWork = 4e9
+	// A start beyond farthestStart times the model's range is taken to be in another unit.
+	farthestStart = 20
+)
 
 // Run is a model on its way from a start.
 type Run struct {
@@ -44,7 +49,11 @@ func (m *Model) Names() []string {
 
 // Start gives a gene another start, in the data's unit. Call it before Hold and KnockOut.
 func (r *Run) Start(gene string, value float64) error {
-	_, err := r.set(gene, value)
+	i, err := r.set(gene, value)
+	if g := r.model.Genes[i]; err == nil && math.Abs(r.levels[i]) > farthestStart*max(1, math.Abs(g.Level(g.Start))) {
+		return fmt.Errorf("gene %q starts at %g, far outside the model's range of %.3g to %.3g: is it in the unit of the fitted data, after any normalisation?",
+			gene, value, g.Value(0), g.Value(1))
+	}
 	return err
 }
 
@@ -128,4 +137,16 @@ func (r *Run) slope() {
 		r.changes[i] = Change(r.levels[i], Logistic(z), gene.Tau, gene.Decay)
 	}
 	r.sloped = true
+}
+
+// Times returns the time of each step from 0, and then end. Past 10,000 steps it returns as many even times.
+func (m *Model) Times(end float64) []float64 {
+	const most = 10_000
+	var times []float64
+	for k, step := 0.0, max(m.Step, end/most); (k+0.01)*step < end; k++ {
+		// Twelve digits spare the reader 0.30000000000000004.
+		time, _ := strconv.ParseFloat(strconv.FormatFloat(k*step, 'g', 12, 64), 64)
+		times = append(times, time)
+	}
+	return append(times, end)
 }

@@ -16,10 +16,10 @@ var Headings = []string{"parameter", "gene", "regulator", "value"}
 const (
 	keyVersion, keyStep, keyDuration = "version", "step", "duration"
 	// keyFitted counts the fitted genes. Each one's weights come before its other rows, so a file that is cut short is noticed.
-	keyFitted = "fitted"
-	keyOffset, keyScale, keyStart    = "offset", "scale", "start"
-	keyBeta, keyTau, keyLambda       = "beta", "tau", "lambda"
-	keyWeight                        = "weight"
+	keyFitted                     = "fitted"
+	keyOffset, keyScale, keyStart = "offset", "scale", "start"
+	keyBeta, keyTau, keyLambda    = "beta", "tau", "lambda"
+	keyWeight                     = "weight"
 )
 
 // Sheet gathers the rows of a saved model, or of a part of one. The zero value is empty.

@@ -9,6 +9,7 @@
 package rnnv1
 
 import (
+	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -23,12 +24,322 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// The choices for `fit`.
+type RnnOptions_Fit int32
+
+const (
+	// Joint up to 8 genes, and decoupled above.
+	RnnOptions_FIT_UNSPECIFIED RnnOptions_Fit = 0
+	// All targets run together, as in the paper; at most 16 genes.
+	RnnOptions_FIT_JOINT RnnOptions_Fit = 1
+	// Each target is fitted against the observed levels of its regulators.
+	RnnOptions_FIT_DECOUPLED RnnOptions_Fit = 2
+)
+
+// Enum value maps for RnnOptions_Fit.
+var (
+	RnnOptions_Fit_name = map[int32]string{
+		0: "FIT_UNSPECIFIED",
+		1: "FIT_JOINT",
+		2: "FIT_DECOUPLED",
+	}
+	RnnOptions_Fit_value = map[string]int32{
+		"FIT_UNSPECIFIED": 0,
+		"FIT_JOINT":       1,
+		"FIT_DECOUPLED":   2,
+	}
+)
+
+func (x RnnOptions_Fit) Enum() *RnnOptions_Fit {
+	p := new(RnnOptions_Fit)
+	*p = x
+	return p
+}
+
+func (x RnnOptions_Fit) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (RnnOptions_Fit) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_rnn_v1_options_proto_enumTypes[0].Descriptor()
+}
+
+func (RnnOptions_Fit) Type() protoreflect.EnumType {
+	return &file_grnforge_rnn_v1_options_proto_enumTypes[0]
+}
+
+func (x RnnOptions_Fit) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *RnnOptions_Fit) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = RnnOptions_Fit(num)
+	return nil
+}
+
+// Deprecated: Use RnnOptions_Fit.Descriptor instead.
+func (RnnOptions_Fit) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_rnn_v1_options_proto_rawDescGZIP(), []int{0, 0}
+}
+
+// The choices for `choice`.
+type RnnOptions_Choice int32
+
+const (
+	// The same as bic.
+	RnnOptions_CHOICE_UNSPECIFIED RnnOptions_Choice = 0
+	// The lowest Bayesian information criterion.
+	RnnOptions_CHOICE_BIC RnnOptions_Choice = 1
+	// The paper's fuzzy best compromise, which drops weak edges.
+	RnnOptions_CHOICE_COMPROMISE RnnOptions_Choice = 2
+)
+
+// Enum value maps for RnnOptions_Choice.
+var (
+	RnnOptions_Choice_name = map[int32]string{
+		0: "CHOICE_UNSPECIFIED",
+		1: "CHOICE_BIC",
+		2: "CHOICE_COMPROMISE",
+	}
+	RnnOptions_Choice_value = map[string]int32{
+		"CHOICE_UNSPECIFIED": 0,
+		"CHOICE_BIC":         1,
+		"CHOICE_COMPROMISE":  2,
+	}
+)
+
+func (x RnnOptions_Choice) Enum() *RnnOptions_Choice {
+	p := new(RnnOptions_Choice)
+	*p = x
+	return p
+}
+
+func (x RnnOptions_Choice) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (RnnOptions_Choice) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_rnn_v1_options_proto_enumTypes[1].Descriptor()
+}
+
+func (RnnOptions_Choice) Type() protoreflect.EnumType {
+	return &file_grnforge_rnn_v1_options_proto_enumTypes[1]
+}
+
+func (x RnnOptions_Choice) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *RnnOptions_Choice) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = RnnOptions_Choice(num)
+	return nil
+}
+
+// Deprecated: Use RnnOptions_Choice.Descriptor instead.
+func (RnnOptions_Choice) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_rnn_v1_options_proto_rawDescGZIP(), []int{0, 1}
+}
+
+// The choices for `scale`.
+type RnnOptions_Scale int32
+
+const (
+	// By each gene's values; a gene that is in range stays as it is.
+	RnnOptions_SCALE_UNSPECIFIED RnnOptions_Scale = 0
+	// Divided by the maximum, as in the paper.
+	RnnOptions_SCALE_MAX RnnOptions_Scale = 1
+	// The minimum becomes 0.1 and the maximum 0.9.
+	RnnOptions_SCALE_RANGE RnnOptions_Scale = 2
+	// Not at all.
+	RnnOptions_SCALE_NONE RnnOptions_Scale = 3
+)
+
+// Enum value maps for RnnOptions_Scale.
+var (
+	RnnOptions_Scale_name = map[int32]string{
+		0: "SCALE_UNSPECIFIED",
+		1: "SCALE_MAX",
+		2: "SCALE_RANGE",
+		3: "SCALE_NONE",
+	}
+	RnnOptions_Scale_value = map[string]int32{
+		"SCALE_UNSPECIFIED": 0,
+		"SCALE_MAX":         1,
+		"SCALE_RANGE":       2,
+		"SCALE_NONE":        3,
+	}
+)
+
+func (x RnnOptions_Scale) Enum() *RnnOptions_Scale {
+	p := new(RnnOptions_Scale)
+	*p = x
+	return p
+}
+
+func (x RnnOptions_Scale) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (RnnOptions_Scale) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_rnn_v1_options_proto_enumTypes[2].Descriptor()
+}
+
+func (RnnOptions_Scale) Type() protoreflect.EnumType {
+	return &file_grnforge_rnn_v1_options_proto_enumTypes[2]
+}
+
+func (x RnnOptions_Scale) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *RnnOptions_Scale) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = RnnOptions_Scale(num)
+	return nil
+}
+
+// Deprecated: Use RnnOptions_Scale.Descriptor instead.
+func (RnnOptions_Scale) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_rnn_v1_options_proto_rawDescGZIP(), []int{0, 2}
+}
+
+// The choices for `decay`.
+type RnnOptions_Decay int32
+
+const (
+	// Fitted for a gene that was scaled; otherwise 1, unless BIC prefers to fit it.
+	RnnOptions_DECAY_UNSPECIFIED RnnOptions_Decay = 0
+	// Always 1.
+	RnnOptions_DECAY_FIXED RnnOptions_Decay = 1
+	// Always fitted.
+	RnnOptions_DECAY_FITTED RnnOptions_Decay = 2
+)
+
+// Enum value maps for RnnOptions_Decay.
+var (
+	RnnOptions_Decay_name = map[int32]string{
+		0: "DECAY_UNSPECIFIED",
+		1: "DECAY_FIXED",
+		2: "DECAY_FITTED",
+	}
+	RnnOptions_Decay_value = map[string]int32{
+		"DECAY_UNSPECIFIED": 0,
+		"DECAY_FIXED":       1,
+		"DECAY_FITTED":      2,
+	}
+)
+
+func (x RnnOptions_Decay) Enum() *RnnOptions_Decay {
+	p := new(RnnOptions_Decay)
+	*p = x
+	return p
+}
+
+func (x RnnOptions_Decay) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (RnnOptions_Decay) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_rnn_v1_options_proto_enumTypes[3].Descriptor()
+}
+
+func (RnnOptions_Decay) Type() protoreflect.EnumType {
+	return &file_grnforge_rnn_v1_options_proto_enumTypes[3]
+}
+
+func (x RnnOptions_Decay) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *RnnOptions_Decay) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = RnnOptions_Decay(num)
+	return nil
+}
+
+// Deprecated: Use RnnOptions_Decay.Descriptor instead.
+func (RnnOptions_Decay) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_rnn_v1_options_proto_rawDescGZIP(), []int{0, 3}
+}
+
 // Options of the recurrent network.
 type RnnOptions struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Whether the targets are fitted together. Only the gateway reads it.
+	Fit *RnnOptions_Fit `protobuf:"varint,1,opt,name=fit,enum=grnforge.rnn.v1.RnnOptions_Fit" json:"fit,omitempty"`
+	// Which model of the front is chosen.
+	Choice *RnnOptions_Choice `protobuf:"varint,2,opt,name=choice,enum=grnforge.rnn.v1.RnnOptions_Choice" json:"choice,omitempty"`
+	// Whether evolution is followed by Levenberg-Marquardt and pruning. False leaves the search as published.
+	Refine *bool `protobuf:"varint,3,opt,name=refine,def=1" json:"refine,omitempty"`
+	// The number of independent runs.
+	Runs *int32 `protobuf:"varint,4,opt,name=runs,def=10" json:"runs,omitempty"`
+	// The generations of a run. 0 means 1,000 in a joint fit and 20 in a decoupled one, or 8 times as many without refinement.
+	Generations *int32 `protobuf:"varint,5,opt,name=generations,def=0" json:"generations,omitempty"`
+	// NP, the number of individuals.
+	Population *int32 `protobuf:"varint,6,opt,name=population,def=100" json:"population,omitempty"`
+	// F, the factor of the difference between two individuals.
+	Factor *float64 `protobuf:"fixed64,7,opt,name=factor,def=0.5" json:"factor,omitempty"`
+	// CR, the chance that a parameter is not the parent's.
+	Crossover *float64 `protobuf:"fixed64,8,opt,name=crossover,def=0.9" json:"crossover,omitempty"`
+	// The size below which an evolved weight is 0.
+	DeadZone *float64 `protobuf:"fixed64,9,opt,name=dead_zone,json=deadZone,def=0.2" json:"dead_zone,omitempty"`
+	// The generations without a better compromise after which all other individuals are mutated.
+	Stall *int32 `protobuf:"varint,10,opt,name=stall,def=100" json:"stall,omitempty"`
+	// That mutation's standard deviation, as a share of each parameter's range.
+	Mutation *float64 `protobuf:"fixed64,11,opt,name=mutation,def=0.01" json:"mutation,omitempty"`
+	// The largest size of a weight or a basal level.
+	MaxWeight *float64 `protobuf:"fixed64,12,opt,name=max_weight,json=maxWeight,def=10" json:"max_weight,omitempty"`
+	// The largest time constant, in mean sampling intervals. 0 means 20, or two fifths of the longest series if that is more.
+	MaxTau *float64 `protobuf:"fixed64,13,opt,name=max_tau,json=maxTau,def=0" json:"max_tau,omitempty"`
+	// How values are brought into the model's range of 0 to 1.
+	Scale *RnnOptions_Scale `protobuf:"varint,14,opt,name=scale,enum=grnforge.rnn.v1.RnnOptions_Scale" json:"scale,omitempty"`
+	// Whether the decay rate is fitted.
+	Decay *RnnOptions_Decay `protobuf:"varint,15,opt,name=decay,enum=grnforge.rnn.v1.RnnOptions_Decay" json:"decay,omitempty"`
+	// Whether the refinement of a joint fit also fits the first levels of each series.
+	FitStarts *bool `protobuf:"varint,16,opt,name=fit_starts,json=fitStarts,def=1" json:"fit_starts,omitempty"`
+	// Whether a refined fit weighs each observation by its precision, when the noise is seen to grow with the level.
+	Weigh *bool `protobuf:"varint,17,opt,name=weigh,def=1" json:"weigh,omitempty"`
+	// The number of regulators that a run of a decoupled fit tries for a target.
+	Candidates    *int32 `protobuf:"varint,18,opt,name=candidates,def=10" json:"candidates,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
+
+// Default values for RnnOptions fields.
+const (
+	Default_RnnOptions_Refine      = bool(true)
+	Default_RnnOptions_Runs        = int32(10)
+	Default_RnnOptions_Generations = int32(0)
+	Default_RnnOptions_Population  = int32(100)
+	Default_RnnOptions_Factor      = float64(0.5)
+	Default_RnnOptions_Crossover   = float64(0.9)
+	Default_RnnOptions_DeadZone    = float64(0.2)
+	Default_RnnOptions_Stall       = int32(100)
+	Default_RnnOptions_Mutation    = float64(0.01)
+	Default_RnnOptions_MaxWeight   = float64(10)
+	Default_RnnOptions_MaxTau      = float64(0)
+	Default_RnnOptions_FitStarts   = bool(true)
+	Default_RnnOptions_Weigh       = bool(true)
+	Default_RnnOptions_Candidates  = int32(10)
+)
 
 func (x *RnnOptions) Reset() {
 	*x = RnnOptions{}
@@ -60,13 +371,184 @@ func (*RnnOptions) Descriptor() ([]byte, []int) {
 	return file_grnforge_rnn_v1_options_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *RnnOptions) GetFit() RnnOptions_Fit {
+	if x != nil && x.Fit != nil {
+		return *x.Fit
+	}
+	return RnnOptions_FIT_UNSPECIFIED
+}
+
+func (x *RnnOptions) GetChoice() RnnOptions_Choice {
+	if x != nil && x.Choice != nil {
+		return *x.Choice
+	}
+	return RnnOptions_CHOICE_UNSPECIFIED
+}
+
+func (x *RnnOptions) GetRefine() bool {
+	if x != nil && x.Refine != nil {
+		return *x.Refine
+	}
+	return Default_RnnOptions_Refine
+}
+
+func (x *RnnOptions) GetRuns() int32 {
+	if x != nil && x.Runs != nil {
+		return *x.Runs
+	}
+	return Default_RnnOptions_Runs
+}
+
+func (x *RnnOptions) GetGenerations() int32 {
+	if x != nil && x.Generations != nil {
+		return *x.Generations
+	}
+	return Default_RnnOptions_Generations
+}
+
+func (x *RnnOptions) GetPopulation() int32 {
+	if x != nil && x.Population != nil {
+		return *x.Population
+	}
+	return Default_RnnOptions_Population
+}
+
+func (x *RnnOptions) GetFactor() float64 {
+	if x != nil && x.Factor != nil {
+		return *x.Factor
+	}
+	return Default_RnnOptions_Factor
+}
+
+func (x *RnnOptions) GetCrossover() float64 {
+	if x != nil && x.Crossover != nil {
+		return *x.Crossover
+	}
+	return Default_RnnOptions_Crossover
+}
+
+func (x *RnnOptions) GetDeadZone() float64 {
+	if x != nil && x.DeadZone != nil {
+		return *x.DeadZone
+	}
+	return Default_RnnOptions_DeadZone
+}
+
+func (x *RnnOptions) GetStall() int32 {
+	if x != nil && x.Stall != nil {
+		return *x.Stall
+	}
+	return Default_RnnOptions_Stall
+}
+
+func (x *RnnOptions) GetMutation() float64 {
+	if x != nil && x.Mutation != nil {
+		return *x.Mutation
+	}
+	return Default_RnnOptions_Mutation
+}
+
+func (x *RnnOptions) GetMaxWeight() float64 {
+	if x != nil && x.MaxWeight != nil {
+		return *x.MaxWeight
+	}
+	return Default_RnnOptions_MaxWeight
+}
+
+func (x *RnnOptions) GetMaxTau() float64 {
+	if x != nil && x.MaxTau != nil {
+		return *x.MaxTau
+	}
+	return Default_RnnOptions_MaxTau
+}
+
+func (x *RnnOptions) GetScale() RnnOptions_Scale {
+	if x != nil && x.Scale != nil {
+		return *x.Scale
+	}
+	return RnnOptions_SCALE_UNSPECIFIED
+}
+
+func (x *RnnOptions) GetDecay() RnnOptions_Decay {
+	if x != nil && x.Decay != nil {
+		return *x.Decay
+	}
+	return RnnOptions_DECAY_UNSPECIFIED
+}
+
+func (x *RnnOptions) GetFitStarts() bool {
+	if x != nil && x.FitStarts != nil {
+		return *x.FitStarts
+	}
+	return Default_RnnOptions_FitStarts
+}
+
+func (x *RnnOptions) GetWeigh() bool {
+	if x != nil && x.Weigh != nil {
+		return *x.Weigh
+	}
+	return Default_RnnOptions_Weigh
+}
+
+func (x *RnnOptions) GetCandidates() int32 {
+	if x != nil && x.Candidates != nil {
+		return *x.Candidates
+	}
+	return Default_RnnOptions_Candidates
+}
+
 var File_grnforge_rnn_v1_options_proto protoreflect.FileDescriptor
 
 const file_grnforge_rnn_v1_options_proto_rawDesc = "" +
 	"\n" +
-	"\x1dgrnforge/rnn/v1/options.proto\x12\x0fgrnforge.rnn.v1\"\f\n" +
+	"\x1dgrnforge/rnn/v1/options.proto\x12\x0fgrnforge.rnn.v1\x1a\x1bbuf/validate/validate.proto\"\xc4\t\n" +
 	"\n" +
-	"RnnOptionsB\xb9\x01\n" +
+	"RnnOptions\x12;\n" +
+	"\x03fit\x18\x01 \x01(\x0e2\x1f.grnforge.rnn.v1.RnnOptions.FitB\b\xbaH\x05\x82\x01\x02\x10\x01R\x03fit\x12D\n" +
+	"\x06choice\x18\x02 \x01(\x0e2\".grnforge.rnn.v1.RnnOptions.ChoiceB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06choice\x12\x1c\n" +
+	"\x06refine\x18\x03 \x01(\b:\x04trueR\x06refine\x12!\n" +
+	"\x04runs\x18\x04 \x01(\x05:\x0210B\t\xbaH\x06\x1a\x04\x18d(\x01R\x04runs\x120\n" +
+	"\vgenerations\x18\x05 \x01(\x05:\x010B\v\xbaH\b\x1a\x06\x18\xc0\x84=(\x00R\vgenerations\x12/\n" +
+	"\n" +
+	"population\x18\x06 \x01(\x05:\x03100B\n" +
+	"\xbaH\a\x1a\x05\x18\xd0\x0f(\x04R\n" +
+	"population\x124\n" +
+	"\x06factor\x18\a \x01(\x01:\x030.5B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\x00@!\x00\x00\x00\x00\x00\x00\x00\x00R\x06factor\x12:\n" +
+	"\tcrossover\x18\b \x01(\x01:\x030.9B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\tcrossover\x129\n" +
+	"\tdead_zone\x18\t \x01(\x01:\x030.2B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00$@)\x00\x00\x00\x00\x00\x00\x00\x00R\bdeadZone\x12&\n" +
+	"\x05stall\x18\n" +
+	" \x01(\x05:\x03100B\v\xbaH\b\x1a\x06\x18\xc0\x84=(\x01R\x05stall\x129\n" +
+	"\bmutation\x18\v \x01(\x01:\x040.01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\bmutation\x12:\n" +
+	"\n" +
+	"max_weight\x18\f \x01(\x01:\x0210B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00@\x8f@!\x00\x00\x00\x00\x00\x00\x00\x00R\tmaxWeight\x123\n" +
+	"\amax_tau\x18\r \x01(\x01:\x010B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00j\xf8@)\x00\x00\x00\x00\x00\x00\x00\x00R\x06maxTau\x12A\n" +
+	"\x05scale\x18\x0e \x01(\x0e2!.grnforge.rnn.v1.RnnOptions.ScaleB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05scale\x12A\n" +
+	"\x05decay\x18\x0f \x01(\x0e2!.grnforge.rnn.v1.RnnOptions.DecayB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05decay\x12#\n" +
+	"\n" +
+	"fit_starts\x18\x10 \x01(\b:\x04trueR\tfitStarts\x12\x1a\n" +
+	"\x05weigh\x18\x11 \x01(\b:\x04trueR\x05weigh\x12-\n" +
+	"\n" +
+	"candidates\x18\x12 \x01(\x05:\x0210B\t\xbaH\x06\x1a\x04\x18\x1e(\x01R\n" +
+	"candidates\"<\n" +
+	"\x03Fit\x12\x13\n" +
+	"\x0fFIT_UNSPECIFIED\x10\x00\x12\r\n" +
+	"\tFIT_JOINT\x10\x01\x12\x11\n" +
+	"\rFIT_DECOUPLED\x10\x02\"G\n" +
+	"\x06Choice\x12\x16\n" +
+	"\x12CHOICE_UNSPECIFIED\x10\x00\x12\x0e\n" +
+	"\n" +
+	"CHOICE_BIC\x10\x01\x12\x15\n" +
+	"\x11CHOICE_COMPROMISE\x10\x02\"N\n" +
+	"\x05Scale\x12\x15\n" +
+	"\x11SCALE_UNSPECIFIED\x10\x00\x12\r\n" +
+	"\tSCALE_MAX\x10\x01\x12\x0f\n" +
+	"\vSCALE_RANGE\x10\x02\x12\x0e\n" +
+	"\n" +
+	"SCALE_NONE\x10\x03\"A\n" +
+	"\x05Decay\x12\x15\n" +
+	"\x11DECAY_UNSPECIFIED\x10\x00\x12\x0f\n" +
+	"\vDECAY_FIXED\x10\x01\x12\x10\n" +
+	"\fDECAY_FITTED\x10\x02B\xb9\x01\n" +
 	"\x13com.grnforge.rnn.v1B\fOptionsProtoP\x01Z6github.com/grnforge/grnforge/gen/grnforge/rnn/v1;rnnv1\xa2\x02\x03GRX\xaa\x02\x0fGrnforge.Rnn.V1\xca\x02\x0fGrnforge\\Rnn\\V1\xe2\x02\x1bGrnforge\\Rnn\\V1\\GPBMetadata\xea\x02\x11Grnforge::Rnn::V1"
 
 var (
@@ -81,16 +563,25 @@ func file_grnforge_rnn_v1_options_proto_rawDescGZIP() []byte {
 	return file_grnforge_rnn_v1_options_proto_rawDescData
 }
 
+var file_grnforge_rnn_v1_options_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
 var file_grnforge_rnn_v1_options_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
 var file_grnforge_rnn_v1_options_proto_goTypes = []any{
-	(*RnnOptions)(nil), // 0: grnforge.rnn.v1.RnnOptions
+	(RnnOptions_Fit)(0),    // 0: grnforge.rnn.v1.RnnOptions.Fit
+	(RnnOptions_Choice)(0), // 1: grnforge.rnn.v1.RnnOptions.Choice
+	(RnnOptions_Scale)(0),  // 2: grnforge.rnn.v1.RnnOptions.Scale
+	(RnnOptions_Decay)(0),  // 3: grnforge.rnn.v1.RnnOptions.Decay
+	(*RnnOptions)(nil),     // 4: grnforge.rnn.v1.RnnOptions
 }
 var file_grnforge_rnn_v1_options_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	0, // 0: grnforge.rnn.v1.RnnOptions.fit:type_name -> grnforge.rnn.v1.RnnOptions.Fit
+	1, // 1: grnforge.rnn.v1.RnnOptions.choice:type_name -> grnforge.rnn.v1.RnnOptions.Choice
+	2, // 2: grnforge.rnn.v1.RnnOptions.scale:type_name -> grnforge.rnn.v1.RnnOptions.Scale
+	3, // 3: grnforge.rnn.v1.RnnOptions.decay:type_name -> grnforge.rnn.v1.RnnOptions.Decay
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_rnn_v1_options_proto_init() }
@@ -103,13 +594,14 @@ func file_grnforge_rnn_v1_options_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_rnn_v1_options_proto_rawDesc), len(file_grnforge_rnn_v1_options_proto_rawDesc)),
-			NumEnums:      0,
+			NumEnums:      4,
 			NumMessages:   1,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_grnforge_rnn_v1_options_proto_goTypes,
 		DependencyIndexes: file_grnforge_rnn_v1_options_proto_depIdxs,
+		EnumInfos:         file_grnforge_rnn_v1_options_proto_enumTypes,
 		MessageInfos:      file_grnforge_rnn_v1_options_proto_msgTypes,
 	}.Build()
 	File_grnforge_rnn_v1_options_proto = out.File

@@ -1,0 +1,153 @@
+package plan
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strconv"
+
+	rnnv1 "github.com/grnforge/grnforge/gen/grnforge/rnn/v1"
+	"github.com/grnforge/grnforge/internal/dynamics"
+	"github.com/grnforge/grnforge/internal/engine"
+	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/internal/timeseries"
+)
+
+const (
+	stageEvolve   = "evolve"
+	stagePool     = "pool"
+	stageFitGenes = "fit genes"
+
+	// usualJointGenes is the most that are fitted jointly unless asked. Above it, on
+	// data that the model did not make, the decoupled fit is both faster and more accurate.
+	usualJointGenes = 8
+)
+
+func init() {
+	registerMethod(method{entry{
+		name: "rnn", needs: "time series",
+		description: "A recurrent network fitted by multi-objective evolution, with a model that predicts trajectories.",
+	}, addRnn})
+}
+
+// rnnPlan plans the fit of a recurrent network: runs and their pooling, or else blocks of targets.
+type rnnPlan struct {
+	*Plan
+	options     *rnnv1.RnnOptions
+	points      int
+	seriesNames []string
+}
+
+func addRnn(p *Plan) error {
+	series := p.series()
+	r := rnnPlan{Plan: p, options: p.options().GetRnn(), points: timeseries.Points(series), seriesNames: p.rnnSeriesNames(series)}
+	// Genes that are left out can only make the fit smaller, so the service has the last word on a joint one.
+	if err := dynamics.CheckFit(series, r.seriesNames, p.shape.regulators, p.shape.targets, false); err != nil {
+		return rpc.UnsuitableData.Errorf("%v", err)
+	}
+	var evolving, fitting float64
+	if r.isJoint(p.shape) {
+		evolving = float64(r.options.GetRuns()) * r.runSeconds(p.shape)
+	} else {
+		fitting = float64(p.shape.targets) * r.targetSeconds(p.shape)
+	}
+	p.stages = append(p.stages,
+		p.stage(stageEvolve, evolving, r.evolve), p.stage(stagePool, evolving/100, r.pool, stageEvolve), p.stage(stageFitGenes, fitting, r.fitGenes))
+	p.sources, p.annotations = append(p.sources, rnnScores), append(p.annotations, rnnShares)
+	p.reports, p.tables = append(p.reports, r.report), append(p.tables, rnnTables)
+	return nil
+}
+
+// rnnSeriesNames names the series as the dataset does, if that tells them apart, and otherwise by number.
+func (p *Plan) rnnSeriesNames(series []timeseries.Series) []string {
+	labels, used := p.job.GetDataset().GetLabels().GetSeries(), p.job.GetRecipe().GetSamples()
+	var names, numbers []string
+	for i, s := range series {
+		sample := s.Samples[0][0]
+		if len(used) > 0 {
+			sample = int(used[sample])
+		}
+		if numbers = append(numbers, strconv.Itoa(i+1)); len(labels) > 0 && labels[sample] != "" {
+			names = append(names, labels[sample])
+		}
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(series) {
+		return numbers
+	}
+	return names
+}
+
+func (r rnnPlan) isJoint(s shape) bool {
+	if fit := r.options.GetFit(); fit != rnnv1.RnnOptions_FIT_UNSPECIFIED {
+		return fit == rnnv1.RnnOptions_FIT_JOINT
+	}
+	return max(s.regulators, s.targets) <= usualJointGenes
+}
+
+func (r rnnPlan) evaluations(joint bool) float64 {
+	return float64(r.options.GetPopulation()) * float64(dynamics.Generations(int(r.options.GetGenerations()), joint, r.options.GetRefine()))
+}
+
+// runSeconds is the expected time of one joint run.
+func (r rnnPlan) runSeconds(s shape) float64 {
+	return float64(r.points*s.targets) * (1e-9*r.evaluations(true) + 3e-9*math.Pow(s.pairs(), 3))
+}
+
+// targetSeconds is the expected time of one target's decoupled fit.
+func (r rnnPlan) targetSeconds(s shape) float64 {
+	return float64(r.points) * float64(r.options.GetRuns()+5) * (1e-5 + 1e-8*float64(s.regulators) + 2e-9*r.evaluations(false))
+}
+
+func (r rnnPlan) task(data *prepared, regulators []string, lo, hi int) *rnnv1.Task {
+	return &rnnv1.Task{
+		Problem: data.problem(lo, hi), Options: r.options, Seed: r.job.GetJob().GetSeed(),
+		Regulators: regulators, Targets: r.namesOf(data.selection.GetTargets()[lo:hi]), Series: r.seriesNames,
+	}
+}
+
+func (r rnnPlan) wholeTask(data *prepared) *rnnv1.Task {
+	return r.task(data, r.namesOf(data.selection.GetRegulators()), 0, data.targets)
+}
+
+func (r rnnPlan) evolve(_ context.Context, _ engine.Results, data *prepared) (calls []engine.Call, _ error) {
+	if !r.isJoint(data.shape) {
+		return nil, nil
+	}
+	task := r.wholeTask(data)
+	for run := range r.options.GetRuns() {
+		calls = append(calls, engine.Call{Method: rnnv1.RnnService_Search_FullMethodName, Request: &rnnv1.SearchRequest{Task: task, Run: run}})
+	}
+	return calls, nil
+}
+
+func (r rnnPlan) pool(ctx context.Context, results engine.Results, data *prepared) ([]engine.Call, error) {
+	if !r.isJoint(data.shape) {
+		return nil, nil
+	}
+	request := &rnnv1.PoolRequest{Task: r.wholeTask(data)}
+	for response, err := range engine.Responses[rnnv1.SearchResponse](ctx, results, stageEvolve) {
+		if err != nil {
+			return nil, err
+		}
+		if run := response.GetRun(); run != nil {
+			request.Runs = append(request.Runs, run)
+		}
+	}
+	return []engine.Call{{Method: rnnv1.RnnService_Pool_FullMethodName, Request: request}}, nil
+}
+
+func (r rnnPlan) fitGenes(_ context.Context, _ engine.Results, data *prepared) (calls []engine.Call, _ error) {
+	if r.isJoint(data.shape) {
+		return nil, nil
+	}
+	// Each shard scales all regulators and carries their names, so a large network's hold more than the usual work.
+	const maxShards = 256
+	size := max(int(math.Ceil(2*shardSeconds/r.targetSeconds(data.shape))), (data.targets+maxShards-1)/maxShards)
+	regulators := r.namesOf(data.selection.GetRegulators())
+	for lo := 0; lo < data.targets; lo += size {
+		hi := min(lo+size, data.targets)
+		request := &rnnv1.FitGenesRequest{Task: r.task(data, regulators, lo, hi), TargetsBefore: int32(lo), TargetsAfter: int32(data.targets - hi)}
+		calls = append(calls, engine.Call{Method: rnnv1.RnnService_FitGenes_FullMethodName, Request: request})
+	}
+	return calls, nil
+}

@@ -1,0 +1,108 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	ensemblev1 "github.com/grnforge/grnforge/gen/grnforge/ensemble/v1"
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	rnnv1 "github.com/grnforge/grnforge/gen/grnforge/rnn/v1"
+	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
+	"github.com/grnforge/grnforge/internal/engine"
+	"github.com/grnforge/grnforge/internal/parts"
+)
+
+// eachRnnPiece visits the pieces of a fit's result. Only one of the two stages has any.
+func eachRnnPiece(ctx context.Context, results engine.Results, visit func(*rnnv1.Piece) error) error {
+	for response, err := range engine.Responses[rnnv1.PoolResponse](ctx, results, stagePool) {
+		if err == nil {
+			err = visit(response.GetPiece())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for response, err := range engine.Responses[rnnv1.FitGenesResponse](ctx, results, stageFitGenes) {
+		if err == nil {
+			err = visit(response.GetPiece())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func rnnMatrix(ctx context.Context, results engine.Results, data *prepared, blockOf func(*rnnv1.Piece) *typev1.Block) (*typev1.Matrix, error) {
+	var blocks []*typev1.Block
+	err := eachRnnPiece(ctx, results, func(piece *rnnv1.Piece) error {
+		if block := blockOf(piece); block != nil {
+			blocks = append(blocks, block)
+		}
+		return nil
+	})
+	return parts.Join(data.regulators, blocks), err
+}
+
+func rnnScores(ctx context.Context, results engine.Results, data *prepared) ([]*ensemblev1.Member, error) {
+	scores, err := rnnMatrix(ctx, results, data, (*rnnv1.Piece).GetScores)
+	return []*ensemblev1.Member{{Name: "rnn", Scores: scores}}, err
+}
+
+func rnnShares(ctx context.Context, results engine.Results, data *prepared) (*ensemblev1.Annotation, error) {
+	shares, err := rnnMatrix(ctx, results, data, (*rnnv1.Piece).GetShares)
+	return &ensemblev1.Annotation{Column: &typev1.EdgeColumn{Name: "share"}, Values: shares}, err
+}
+
+// rnnTables sends one table in each pass over the pieces, in which they are interleaved. The first pass finds their names.
+func rnnTables(ctx context.Context, results engine.Results, _ *prepared, send func(*typev1.Table) error) error {
+	var names []string
+	for pass := 0; pass == 0 || pass < len(names); pass++ {
+		err := eachRnnPiece(ctx, results, func(piece *rnnv1.Piece) error {
+			table := piece.GetTable()
+			if table != nil && !slices.Contains(names, table.GetName()) {
+				names = append(names, table.GetName())
+			}
+			if table == nil || table.GetName() != names[pass] {
+				return nil
+			}
+			return send(table)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r rnnPlan) report(ctx context.Context, results engine.Results, data *prepared, s *gatewayv1.Summary) error {
+	var edges, scaled int32
+	var meanError float64
+	if err := eachRnnPiece(ctx, results, func(piece *rnnv1.Piece) error {
+		totals := piece.GetTotals()
+		edges, scaled, meanError = edges+totals.GetEdges(), scaled+totals.GetScaled(), meanError+totals.GetError()/float64(data.targets)
+		return nil
+	}); err != nil {
+		return err
+	}
+	s.Figures["rnn.edges"], s.Figures["rnn.error"] = float64(edges), meanError
+	how := "one by one"
+	if r.isJoint(data.shape) {
+		how = "jointly"
+	}
+	s.Notes = append(s.Notes, fmt.Sprintf("rnn fitted the targets %s to %d time points in %d series. Its model has %d edges, self-weights included, and a mean squared error of %.3g.",
+		how, r.points, len(r.seriesNames), edges, meanError))
+	if scaled > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("rnn scaled %d of %d targets into the range of 0 to 1. Its weights and errors are on that scale.", scaled, data.targets))
+	}
+	var steady []string
+	for sample, name := range r.sampleNames() {
+		if math.IsNaN(r.job.GetDesign().GetTimes()[sample]) {
+			steady = append(steady, name)
+		}
+	}
+	omit(s, "steady-state samples, by rnn", steady)
+	return nil
+}

@@ -1,0 +1,77 @@
+package fit
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/grnforge/grnforge/internal/random"
+	"github.com/grnforge/grnforge/services/rnn/front"
+	"github.com/grnforge/grnforge/services/rnn/refine"
+	"github.com/grnforge/grnforge/services/rnn/system"
+)
+
+// Joint is the paper's fit: all targets run together. Regulators that are not targets follow their observations.
+type Joint struct{ posed *posed }
+
+// Joint poses the joint fit.
+func (d *Data) Joint() Joint {
+	var targets, drivers []int
+	for target := range d.Targets {
+		targets = append(targets, target)
+	}
+	for regulator := range d.Regulators {
+		if !slices.Contains(d.Self, regulator) {
+			drivers = append(drivers, regulator)
+		}
+	}
+	p := d.pose(targets, drivers)
+	p.joint = true
+	return Joint{p}
+}
+
+// Search returns the front of the run with the given number.
+func (j Joint) Search(ctx context.Context, run int, report Report) ([]system.Model, error) {
+	var archive front.Archive
+	err := j.posed.search(ctx, random.New(j.posed.Seed, "rnn/joint", uint64(run)), &archive, report)
+	return archive.Front(), err
+}
+
+// Restore returns a model of this fit from its parameters and its error, or says why they cannot be one.
+func (j Joint) Restore(parameters []float64, meanError float64) (system.Model, error) {
+	s := j.posed.withDecayFree()
+	if len(parameters) != len(s.Lower) {
+		return system.Model{}, fmt.Errorf("it has %d parameters, want %d", len(parameters), len(s.Lower))
+	}
+	for k, value := range parameters {
+		const rounding = 1e-9 // of the dead zone's sum
+		if !(value >= s.Lower[k]*(1+math.Copysign(rounding, -s.Lower[k])) && value <= s.Upper[k]*(1+rounding)) {
+			return system.Model{}, fmt.Errorf("parameter %d is %g, want %g to %g", k, value, s.Lower[k], s.Upper[k])
+		}
+	}
+	return system.Model{Parameters: parameters, Error: meanError, Edges: s.CountEdges(parameters)}, nil
+}
+
+// Pool merges the fronts of some runs, none of them empty. An edge's importance is its mean |weight| in the runs' chosen models.
+func (j Joint) Pool(ctx context.Context, runs [][]system.Model) (Result, error) {
+	models := front.Of(slices.Concat(runs...))
+	p := j.posed.discounted(j.startsFitted(ctx, models[len(models)-1]))
+	votes := newTally(p.Genes, len(p.data.Regulators))
+	for _, run := range runs {
+		own := front.Of(run)
+		best := own[p.choose(own)]
+		votes.add(p, best, best.Parameters)
+	}
+	chosen := p.choose(models)
+	models[chosen].Starts = j.startsFitted(ctx, models[chosen]).Starts
+	return p.result(models, chosen, votes), ctx.Err()
+}
+
+// startsFitted finds a restored model's starts again, if it had any.
+func (j Joint) startsFitted(ctx context.Context, m system.Model) system.Model {
+	if m = j.posed.withStarts(m); m.Starts == nil {
+		return m
+	}
+	return refine.NewSolver(j.posed.System).Fit(ctx, m, nil, firstIterations)
+}

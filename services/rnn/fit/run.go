@@ -1,0 +1,142 @@
+package fit
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/grnforge/grnforge/services/rnn/demo"
+	"github.com/grnforge/grnforge/services/rnn/front"
+	"github.com/grnforge/grnforge/services/rnn/refine"
+	"github.com/grnforge/grnforge/services/rnn/system"
+)
+
+const (
+	// firstIterations bounds the fit of all weights, which may start far from its end.
+	firstIterations = 100
+	// A joint run ends with regrowths, each of which brings back this share of the absent weights.
+	regrowths, regrownShare = 6, 0.3
+)
+
+// Report is told the share of a run that is done, and the archive so far. Its error ends the run.
+type Report func(done float64, archive *front.Archive) error
+
+func silent(float64, *front.Archive) error { return nil }
+
+// search is one run: evolution, and then refinement. It offers the archive all that it finds.
+func (p *posed) search(ctx context.Context, rng *rand.Rand, archive *front.Archive, report Report, known ...system.Model) error {
+	evolving := 1.0
+	if p.Refine {
+		evolving = 0.5
+	}
+	search, err := demo.New(ctx, p.System, p.Search, rng, archive, known...)
+	for generation := 1; generation <= p.Search.Generations && err == nil; generation++ {
+		if err = search.Generation(ctx); err == nil {
+			err = report(evolving*float64(generation)/float64(p.Search.Generations), archive)
+		}
+	}
+	if err != nil || !p.Refine {
+		return err
+	}
+	evolved := archive.Front()
+	solver, full, free := p.fitAll(ctx, evolved[len(evolved)-1])
+	for m := range solver.Prune(ctx, full, free) {
+		archive.Add(m)
+		if err := report(1-(1-evolving)*float64(m.Edges)/float64(len(free)), archive); err != nil {
+			return err
+		}
+	}
+	if p.joint {
+		p = p.discounted(full)
+		for range regrowths {
+			p.regrow(ctx, rng, solver, free, archive)
+		}
+	}
+	return ctx.Err()
+}
+
+// regrow gives the best model back a random part of the weights that it lacks, and prunes it
+// again. That can undo an early choice between two edges which stand in for each other.
+func (p *posed) regrow(ctx context.Context, rng *rand.Rand, solver *refine.Solver, all []int, archive *front.Archive) {
+	models := archive.Front()
+	best := models[p.criterion().Best(models)]
+	free := slices.DeleteFunc(slices.Clone(all), func(k int) bool {
+		return p.IsWeight(k) && best.Parameters[k] == 0 && rng.Float64() >= regrownShare
+	})
+	for m := range solver.Prune(ctx, p.withStarts(best), free) {
+		if archive.Add(m); m.Edges < best.Edges {
+			return
+		}
+	}
+}
+
+// fitAll fits a model with all its weights. It returns the solver and the parameters to go on with.
+func (p *posed) fitAll(ctx context.Context, m system.Model) (*refine.Solver, system.Model, []int) {
+	solver, free := refine.NewSolver(p.System), refine.Free(p.System)
+	m = solver.Fit(ctx, p.withStarts(m), free, firstIterations)
+	if p.Decay != AutoDecay {
+		return solver, m, free
+	}
+	wider := p.withDecayFree()
+	if widerFree := refine.Free(wider); len(widerFree) > len(free) {
+		widerSolver := refine.NewSolver(wider)
+		if fitted := widerSolver.Fit(ctx, m, widerFree, firstIterations); p.criterion().Of(fitted) < p.criterion().Of(m) {
+			return widerSolver, fitted, widerFree
+		}
+	}
+	return solver, m, free
+}
+
+func (p *posed) withDecayFree() *system.System {
+	wider := *p.System
+	wider.Lower = slices.Clone(wider.Lower)
+	for gene := range wider.Genes {
+		wider.Row(wider.Lower, gene)[system.Decay] = 0
+	}
+	return &wider
+}
+
+// withStarts gives a model the first observations as starts, if those are to be fitted.
+func (p *posed) withStarts(m system.Model) system.Model {
+	m.Starts = nil
+	for k, seen := range p.Seen {
+		if p.joint && p.Refine && p.FitStarts && p.Points[k/p.Genes].Steps == 0 {
+			m.Starts = append(m.Starts, seen.Level)
+		}
+	}
+	return m
+}
+
+func (p *posed) criterion() front.Criterion {
+	return front.NewCriterion(p.System, p.pickedFrom, p.independence)
+}
+
+// discounted returns the same fit with its evidence discounted by (1 - ρ) / (1 + ρ), where ρ is the correlation of
+// a well-fitting model's successive residuals. A free run that strays stays astray, and that is no reason for more edges.
+func (p *posed) discounted(m system.Model) *posed {
+	var products, squares float64
+	last := make([]float64, p.Genes)
+	p.Walk(&m, system.Observer{Point: func(k int, levels []float64) {
+		for gene, seen := range p.Seen[k*p.Genes:][:p.Genes] {
+			residual := math.Sqrt(seen.Weight) * (seen.Level - levels[gene])
+			if p.Points[k].Steps > 0 {
+				products += residual * last[gene]
+			}
+			squares, last[gene] = squares+residual*residual, residual
+		}
+	}})
+	discounted := *p
+	if products > 0 {
+		discounted.independence = (squares - products) / (squares + products)
+	}
+	return &discounted
+}
+
+// choose returns the index of a front's best model.
+func (p *posed) choose(models []system.Model) int {
+	if p.Compromise {
+		return front.Compromise(models)
+	}
+	return p.criterion().Best(models)
+}
