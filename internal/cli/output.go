@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +29,7 @@ type outputFlags struct {
 func (f *outputFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVarP(&f.path, "output", "o", "", "`FILE` for the network (default: standard output)")
-	flags.StringVar(&f.format, "format", "", "`NAME` of the output format (default: by the extension, or tsv)")
+	flags.StringVar(&f.format, "format", "", "`NAME` of the output format: tsv, csv, parquet, beeline, graphml, sif or gmt (default: by the extension, or tsv)")
 	flags.Int64Var(&f.top, "top", 0, "write only the best `N` edges")
 	flags.Int32Var(&f.topPerTarget, "top-per-target", 0, "write only the best `N` regulators of each target")
 	flags.StringVar(&f.tables, "tables", "", "`DIR` for the methods' further tables, such as activities or a fitted model")
@@ -58,6 +59,9 @@ func (f *outputFlags) open(cmd *cobra.Command, inputs ...string) (_ *output, err
 		}
 	} else if !slices.Contains(format.NetworkFormats(), out.format) {
 		return nil, fmt.Errorf("%s", suggest.Unknown("format", out.format, format.NetworkFormats()))
+	}
+	if strings.HasPrefix(out.format, "gmt") && f.top == 0 && f.topPerTarget == 0 {
+		cmd.PrintErrln("GMT has no weights, so each regulon will list every target with any evidence. Narrow them with --top or --top-per-target.")
 	}
 	if f.tables != "" {
 		if err := os.MkdirAll(f.tables, 0o777); err != nil {

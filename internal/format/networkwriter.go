@@ -1,11 +1,12 @@
 package format
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -24,22 +25,35 @@ type NetworkWriter interface {
 type networkFormat struct {
 	name       string
 	extensions []string
-	newWriter  func(w io.Writer, genes []string, further []network.Column) NetworkWriter
+	// checkName says why the format cannot hold a gene's name. It is nil if it can hold all.
+	checkName func(name string) error
+	newWriter func(w io.Writer, genes []string, further []network.Column) NetworkWriter
 }
 
 var networkFormats = []networkFormat{
-	{"tsv", []string{".tsv", ".txt", ".tab", ""}, textFormat('\t')},
-	{"csv", []string{".csv"}, textFormat(',')},
+	{"tsv", []string{".tsv", ".txt", ".tab", ""}, nil, tableFormat('\t')},
+	{"csv", []string{".csv"}, checkNoFormula, tableFormat(',')},
+	{parquetFormat, []string{".parquet", ".pq"}, nil, newParquetWriter},
+	{"beeline", nil, nil, newBeelineWriter},
+	{"graphml", []string{".graphml"}, checkXML, newGraphMLWriter},
+	{"sif", []string{".sif"}, checkUnquoted, newSIFWriter},
+	{"gmt", []string{".gmt"}, checkGMT, newGMTWriter},
 }
 
-// gzipSuffix after a format's name or extension asks for compression.
-const gzipSuffix = ".gz"
+const (
+	// gzipSuffix after a format's name or extension asks for compression.
+	gzipSuffix = ".gz"
+	// parquetFormat compresses its own pages, and no reader takes it gzipped.
+	parquetFormat = "parquet"
+)
 
 // NetworkFormats lists the names that [NewNetworkWriter] takes.
 func NetworkFormats() []string {
 	var names []string
 	for _, f := range networkFormats {
-		names = append(names, f.name, f.name+gzipSuffix)
+		if names = append(names, f.name); f.name != parquetFormat {
+			names = append(names, f.name+gzipSuffix)
+		}
 	}
 	return names
 }
@@ -52,103 +66,119 @@ func FormatOf(path string) (string, error) { //nolint:revive // Of alone would n
 		if !slices.Contains(f.extensions, filepath.Ext(base)) {
 			continue
 		}
-		if compressed {
+		if compressed && f.name != parquetFormat {
 			return f.name + gzipSuffix, nil
 		}
 		return f.name, nil
 	}
-	return "", fmt.Errorf("%s: the extension names no network format; use one of %s, or give --format",
-		path, strings.Join(NetworkFormats(), ", "))
+	var extensions []string
+	for _, f := range networkFormats {
+		extensions = append(extensions, f.extensions[:min(1, len(f.extensions))]...)
+	}
+	return "", fmt.Errorf("%s: the extension names no network format; use one of %s, or give --format", path, strings.Join(extensions, ", "))
 }
 
 // NewNetworkWriter returns a writer of one of the [NetworkFormats]. It buffers its output.
+// A name is never altered: an edge of a gene whose name the format cannot hold is an error.
 func NewNetworkWriter(w io.Writer, formatName string, genes []string, further ...network.Column) (NetworkWriter, error) {
-	name, compressed := strings.CutSuffix(formatName, gzipSuffix)
-	i := slices.IndexFunc(networkFormats, func(f networkFormat) bool { return f.name == name })
-	if i < 0 {
+	if !slices.Contains(NetworkFormats(), formatName) {
 		return nil, fmt.Errorf("unknown network format %q; use one of %s", formatName, strings.Join(NetworkFormats(), ", "))
 	}
-	if !compressed {
-		return networkFormats[i].newWriter(w, genes, further), nil
+	name, compressed := strings.CutSuffix(formatName, gzipSuffix)
+	f := networkFormats[slices.IndexFunc(networkFormats, func(f networkFormat) bool { return f.name == name })]
+	checked := &checkedWriter{refusals: make([]error, len(genes)), further: further}
+	if compressed {
+		checked.packer = gzip.NewWriter(w)
+		w = checked.packer
 	}
-	packer := gzip.NewWriter(w)
-	return gzipWriter{networkFormats[i].newWriter(packer, genes, further), packer}, nil
-}
-
-type gzipWriter struct {
-	NetworkWriter
-	packer *gzip.Writer
-}
-
-func (g gzipWriter) Close() error {
-	if err := g.NetworkWriter.Close(); err != nil {
-		return err
+	for i := 0; i < len(genes) && f.checkName != nil; i++ {
+		if err := f.checkName(genes[i]); err != nil {
+			checked.refusals[i] = fmt.Errorf("cannot write gene %s as %s: %w; write .tsv or .parquet instead", shown(genes[i]), strings.ToUpper(name), err)
+		}
 	}
-	return g.packer.Close()
+	checked.format = f.newWriter(w, genes, further)
+	return checked, nil
 }
 
-// textWriter writes the columns TF, target, importance and sign, and any further ones.
-type textWriter struct {
-	lineWriter
-	sep     byte
-	cells   []string // each gene's name, with the separator after it
-	further []network.Column
+// checkedWriter does what all formats share. It hands on only edges that are whole, with an importance and a sign.
+type checkedWriter struct {
+	format   NetworkWriter
+	refusals []error // by gene
+	further  []network.Column
+	packer   *gzip.Writer
 }
 
-func textFormat(sep byte) func(io.Writer, []string, []network.Column) NetworkWriter {
-	return func(w io.Writer, genes []string, further []network.Column) NetworkWriter {
-		t := &textWriter{lineWriter: lineWriter{w: w}, sep: sep, cells: make([]string, len(genes)), further: further}
-		for i, gene := range genes {
-			t.cells[i] = quoted(gene, sep) + string(sep)
-		}
-		header := []string{"TF", "target", "importance", "sign"}
-		for _, column := range further {
-			header = append(header, column.Name)
-		}
-		t.text = append(t.text, strings.Join(header, string(sep))...)
-		t.endLine()
-		return t
+func (c *checkedWriter) Write(edges network.Edges) error {
+	n := edges.Len()
+	if edges.Importance == nil {
+		edges.Importance = slices.Repeat([]float32{1}, n)
 	}
-}
-
-func (t *textWriter) Write(edges network.Edges) error {
-	for i, regulator := range edges.Regulator {
-		target := edges.Target[i]
-		if int(max(regulator, target)) >= len(t.cells) {
-			return fmt.Errorf("an edge refers to gene %d of %d", max(regulator, target), len(t.cells))
-		}
-		text := append(append(t.text, t.cells[regulator]...), t.cells[target]...)
-		if edges.Importance != nil {
-			text = appendValue(text, edges.Importance[i])
-		} else {
-			text = append(text, '1')
-		}
-		t.text = appendSign(append(text, t.sep), edges, i)
-		for c, column := range t.further {
-			if t.text = append(t.text, t.sep); len(column.Labels) > 0 {
-				t.text = append(t.text, column.Labels[int(edges.Further[c][i])]...)
-			} else {
-				t.text = appendValue(t.text, edges.Further[c][i])
+	if edges.Sign == nil {
+		edges.Sign = make([]int32, n)
+	}
+	if len(edges.Target) != n || len(edges.Importance) != n || len(edges.Sign) != n || len(edges.Further) < len(c.further) {
+		return errRagged
+	}
+	for _, ends := range [][]uint32{edges.Regulator, edges.Target} {
+		for _, gene := range ends {
+			if int(gene) >= len(c.refusals) {
+				return fmt.Errorf("an edge refers to gene %d of %d", gene, len(c.refusals))
+			}
+			if err := c.refusals[gene]; err != nil {
+				return err
 			}
 		}
-		t.endLine()
 	}
-	return t.err
+	for k, column := range c.further {
+		lacksLabel := func(value float32) bool { return value < 0 || value >= float32(len(column.Labels)) }
+		if len(edges.Further[k]) != n || len(column.Labels) > 0 && slices.ContainsFunc(edges.Further[k], lacksLabel) {
+			return errRagged
+		}
+	}
+	return c.format.Write(edges)
 }
 
-func (t *textWriter) Close() error { return t.flush() }
+var errRagged = errors.New("the columns to be written do not fit together")
 
-// appendValue writes the shortest decimal that reads back as the same float32.
-func appendValue(text []byte, value float32) []byte {
-	return strconv.AppendFloat(text, float64(value), 'g', -1, 32)
+func (c *checkedWriter) Close() error {
+	if err := c.format.Close(); err != nil || c.packer == nil {
+		return err
+	}
+	return c.packer.Close()
+}
+
+// spelled returns each name as a format spells it.
+func spelled(names []string, spell func(string) string) []string {
+	spellings := make([]string, len(names))
+	for i, name := range names {
+		spellings[i] = spell(name)
+	}
+	return spellings
+}
+
+// spelledColumns returns further columns with their headings and labels as a format spells them.
+func spelledColumns(further []network.Column, spell func(string) string) []network.Column {
+	columns := make([]network.Column, len(further))
+	for i, column := range further {
+		columns[i] = network.Column{Name: spell(column.Name), Labels: spelled(column.Labels, spell)}
+	}
+	return columns
+}
+
+// appendFurther writes a value of a further column, or its label. NaN is unknown, and leaves the cell empty.
+func appendFurther(text []byte, column network.Column, value float32) []byte {
+	switch {
+	case math.IsNaN(float64(value)):
+		return text
+	case len(column.Labels) > 0:
+		return append(text, column.Labels[int(value)]...)
+	}
+	return appendValue(text, value)
 }
 
 func appendSign(text []byte, edges network.Edges, i int) []byte {
-	switch {
-	case edges.Sign == nil || edges.Sign[i] == 0:
+	if edges.Sign == nil || edges.Sign[i] == 0 {
 		return text
-	case edges.Sign[i] > 0:
-		return append(text, '+')
 	}
-	return append(text, '-')
+	return append(text, "+-"[uint32(edges.Sign[i])>>31]) // without a branch, as signs come at random
 }

@@ -3,6 +3,7 @@ package format
 import (
 	"io"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -13,8 +14,14 @@ type TableColumn struct {
 	Numbers []float64
 }
 
+func (c TableColumn) rows() int { return len(c.Texts) + len(c.Numbers) }
+
 // WriteTable writes rows as TSV, after their headings if header is set. NaN is an empty cell.
+// Texts keep their spelling, as in a network's TSV, so the file must not be named .csv.
 func WriteTable(w io.Writer, columns []TableColumn, header bool) error {
+	if len(columns) == 0 || slices.ContainsFunc(columns, func(c TableColumn) bool { return max(len(c.Texts), len(c.Numbers)) != columns[0].rows() }) {
+		return errRagged
+	}
 	l := lineWriter{w: w}
 	if header {
 		for _, column := range columns {
@@ -22,7 +29,7 @@ func WriteTable(w io.Writer, columns []TableColumn, header bool) error {
 		}
 		l.endRow()
 	}
-	for i := range len(columns[0].Texts) + len(columns[0].Numbers) {
+	for i := range columns[0].rows() {
 		for _, column := range columns {
 			if len(column.Texts) > 0 {
 				l.cell(column.Texts[i])

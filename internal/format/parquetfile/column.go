@@ -29,14 +29,14 @@ type column struct {
 	text   func(parquet.Value) string
 }
 
-func newColumn(stored *parquet.Column, rows int) (*column, error) {
+// newColumn takes the logical type as the file states it, since the library drops those that it does not know.
+func newColumn(stored *parquet.Column, logical any, rows int) (*column, error) {
 	c := &column{stored: stored, name: stored.Name(), rows: rows, text: parquet.Value.String}
 	if !stored.Leaf() || stored.Repeated() {
 		return nil, fmt.Errorf("column %q holds lists or records; leave it out", c.name)
 	}
-	var logical any
-	if t := stored.Type().LogicalType(); t != nil {
-		logical = t.Value
+	if t := stored.Type().LogicalType(); logical == nil && t != nil {
+		logical = t.Value // older files state it in another way
 	}
 	kind := stored.Type().Kind()
 	switch t := logical.(type) {

@@ -49,8 +49,8 @@ func Open(r io.ReaderAt, size int64) (_ *File, err error) {
 	}
 	f := &File{Rows: int(file.NumRows())}
 	var others []*column
-	for _, stored := range file.Root().Columns() {
-		c, err := newColumn(stored, f.Rows)
+	for i, stored := range file.Root().Columns() {
+		c, err := newColumn(stored, file.Metadata().Schema[1+i].LogicalType.Value, f.Rows)
 		if err != nil {
 			return nil, err
 		}
