@@ -121,7 +121,7 @@ func TestNetworkRoundTrip(t *testing.T) {
 		Regulator: []uint32{0, 1, 2}, Target: []uint32{1, 2, 0},
 		Importance: []float32{math.Nextafter32(1, 2), 1, 1e-40}, Sign: []int32{1, 0, -1},
 	}}
-	for _, name := range NetworkFormats() {
+	for _, name := range []string{"tsv", "tsv.gz", "csv", "csv.gz"} {
 		if got := must(FormatOf("out.d/Net." + strings.ToUpper(name))); got != name {
 			t.Errorf("got format %s, want %s", got, name)
 		}
