@@ -37,10 +37,10 @@ func (t *task) describe(ctx context.Context, result search.Result) (*bayesnetv1.
 		}
 		known, kept := t.space.Known(gene, parents)
 		outcome.Known, outcome.KnownKept = outcome.Known+int32(known), outcome.KnownKept+int32(kept)
-		outcome.DataScore += t.score.Precise(gene, parents)
-		outcome.Score += t.space.LogPrior(gene, parents)
+		outcome.Score += t.score.Precise(gene, parents)
+		outcome.Posterior += t.space.LogPrior(gene, parents)
 	}
-	outcome.Score += outcome.GetDataScore()
+	outcome.Posterior += outcome.GetScore()
 
 	var arcs []arc
 	decided, pearson := t.space.Decided(result.Parents), score.NewPearson(t.data)

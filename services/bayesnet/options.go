@@ -47,12 +47,7 @@ func (t *task) chooseOptions(ctx context.Context, given *bayesnetv1.SagaOptions,
 		fill(&o.Score, bdeu)
 	}
 	fill(&o.Score, bge)
-	// Of as many arcs as there are regulators, a gene is expected to have about one.
-	sparse := 1 / float64(max(2, t.space.Regulators))
-	if hasKnown || o.GetScore() == bge {
-		fill(&o.Kappa, sparse)
-	}
-	fill(&o.Kappa, 1)
+	fill(&o.Kappa, kappa(o, float64(t.space.Regulators), hasKnown))
 	samples := float64(t.data.Cols)
 	if o.GetScore() == bge {
 		o.States = nil
@@ -69,6 +64,20 @@ func (t *task) chooseOptions(ctx context.Context, given *bayesnetv1.SagaOptions,
 	// With more configurations than samples, BDeu rewards parents for telling single samples apart.
 	fill(&o.Parents, parentLimit(math.Log(samples)/math.Log(float64(states))))
 	return nil
+}
+
+// kappa chooses the prior's factor. The more regulators there are, the more weak arcs gain by chance.
+func kappa(o *bayesnetv1.SagaOptions, regulators float64, hasKnown bool) float64 {
+	// BDeu's own penalty holds chance arcs off up to about this many.
+	const harmless = 50
+	switch {
+	case hasKnown || o.GetScore() == bge:
+		return 1 / max(2, regulators)
+	case o.GetMoves() == bayesnetv1.SagaOptions_MOVES_ORDERINGS:
+		return min(1, harmless/regulators)
+	default:
+		return 1
+	}
 }
 
 func parentLimit(supported float64) int32 { return int32(min(max(supported, 2), usualParents)) }

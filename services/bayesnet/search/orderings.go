@@ -8,15 +8,15 @@ import (
 
 const (
 	// Annealing starts at a share of the typical arc's gain, and is cold at a share of that.
-	warmShare, coldShare = 0.1, 0.03
+	warmShare, coldShare = 0.06, 0.05
 	// At this temperature genes only drift among the places that tie for the best score.
 	frozen = 1e-3
 	// A stage moves each gene so many times: few in the first round of annealing, which a large problem stops after.
-	firstSweeps, laterSweeps = 8, 40
+	firstSweeps, laterSweeps = 8, 60
 	// The search ends after this many rounds of annealing in a row with no gain.
-	idleRounds = 8
+	idleRounds = 6
 	// With no budget, it is not reheated once its moves have read this many families, some seconds' work.
-	usualEffort = 250_000_000
+	usualEffort = 200_000_000
 	// pooledFamilies bounds all pools together, unless there are very many genes.
 	pooledFamilies = 600_000
 )
@@ -86,7 +86,7 @@ func newOrderings(r *run) *orderings {
 	genes := len(r.parents)
 	o := &orderings{run: r, pools: make([]pool, genes), place: make([]float64, genes), chosen: make([][]int, genes), round: 1}
 	o.poolLimit = min(max(pooledFamilies/len(r.targets), 100), 400)
-	if r.Regulators <= 4*fewRegulators {
+	if r.Regulators <= 2*fewRegulators {
 		o.breadth = 2
 	}
 	o.shuffler = shuffler{orderings: o, current: make([]int32, genes), uses: make([][]use, r.Regulators)}

@@ -33,9 +33,9 @@ func (p *Plan) reportSaga(ctx context.Context, results engine.Results, data *pre
 		return err
 	}
 	o := g.outcome
-	s.Figures["saga.score"], s.Figures["saga.data_score"] = o.GetScore(), o.GetDataScore()
+	s.Figures["saga.score"], s.Figures["saga.posterior"] = o.GetScore(), o.GetPosterior()
 	s.Figures["saga.proposals"], s.Figures["saga.restarts"] = float64(o.GetProposals()), float64(o.GetRestarts())
-	s.Notes = append(s.Notes, fmt.Sprintf("saga %s. Its graph scores %.3f (%s).", sagaEnding(o), o.GetScore(), sagaScoring(o)))
+	s.Notes = append(s.Notes, fmt.Sprintf("saga %s. Its graph scores %s.", sagaEnding(o), sagaScoring(o)))
 	if o.GetKnown() > 0 {
 		s.Figures["saga.known"], s.Figures["saga.known_kept"] = float64(o.GetKnown()), float64(o.GetKnownKept())
 		s.Notes = append(s.Notes, fmt.Sprintf("The graph has %d of the %d known edges in its prior.", o.GetKnownKept(), o.GetKnown()))
@@ -54,7 +54,7 @@ func (p *Plan) reportSaga(ctx context.Context, results engine.Results, data *pre
 	return nil
 }
 
-// sagaScoring says how a graph was scored.
+// sagaScoring gives a graph's score and how it was reckoned.
 func sagaScoring(o *bayesnetv1.Outcome) string {
 	used := o.GetOptions()
 	text := "BDeu of the data's own states"
@@ -66,8 +66,9 @@ func sagaScoring(o *bayesnetv1.Outcome) string {
 	case used.GetStates() > 0:
 		text = fmt.Sprintf("BDeu of %d quantile states", used.GetStates())
 	}
+	text = fmt.Sprintf("%.3f (%s, parent limit %d)", o.GetScore(), text, used.GetParents())
 	if used.GetKappa() < 1 {
-		text += fmt.Sprintf(" %.3f, and a prior with kappa %.3g", o.GetDataScore(), used.GetKappa())
+		text += fmt.Sprintf(", or %.3f with the prior (kappa %.3g)", o.GetPosterior(), used.GetKappa())
 	}
-	return fmt.Sprintf("%s; parent limit %d", text, used.GetParents())
+	return text
 }

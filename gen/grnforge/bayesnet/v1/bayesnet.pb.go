@@ -535,10 +535,10 @@ func (x *Best) GetScore() float64 {
 // How a search ended.
 type Outcome struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The best graph's score: data_score plus the log of the structure prior.
+	// The best graph's log marginal likelihood, BDeu or BGe.
 	Score float64 `protobuf:"fixed64,1,opt,name=score,proto3" json:"score,omitempty"`
-	// Its log marginal likelihood, BDeu or BGe.
-	DataScore float64 `protobuf:"fixed64,2,opt,name=data_score,json=dataScore,proto3" json:"data_score,omitempty"`
+	// That plus the log of the structure prior, without its constant. The search maximises this.
+	Posterior float64 `protobuf:"fixed64,2,opt,name=posterior,proto3" json:"posterior,omitempty"`
 	// Why the search stopped.
 	Stop Outcome_Stop `protobuf:"varint,3,opt,name=stop,proto3,enum=grnforge.bayesnet.v1.Outcome_Stop" json:"stop,omitempty"`
 	// The number of moves scored.
@@ -594,9 +594,9 @@ func (x *Outcome) GetScore() float64 {
 	return 0
 }
 
-func (x *Outcome) GetDataScore() float64 {
+func (x *Outcome) GetPosterior() float64 {
 	if x != nil {
-		return x.DataScore
+		return x.Posterior
 	}
 	return 0
 }
@@ -1077,11 +1077,10 @@ const file_grnforge_bayesnet_v1_bayesnet_proto_rawDesc = "" +
 	"\acontent\":\n" +
 	"\x04Best\x12\x1c\n" +
 	"\tproposals\x18\x01 \x01(\x03R\tproposals\x12\x14\n" +
-	"\x05score\x18\x02 \x01(\x01R\x05score\"\xc6\x03\n" +
+	"\x05score\x18\x02 \x01(\x01R\x05score\"\xc5\x03\n" +
 	"\aOutcome\x12\x14\n" +
-	"\x05score\x18\x01 \x01(\x01R\x05score\x12\x1d\n" +
-	"\n" +
-	"data_score\x18\x02 \x01(\x01R\tdataScore\x126\n" +
+	"\x05score\x18\x01 \x01(\x01R\x05score\x12\x1c\n" +
+	"\tposterior\x18\x02 \x01(\x01R\tposterior\x126\n" +
 	"\x04stop\x18\x03 \x01(\x0e2\".grnforge.bayesnet.v1.Outcome.StopR\x04stop\x12\x1c\n" +
 	"\tproposals\x18\x04 \x01(\x03R\tproposals\x12\x1a\n" +
 	"\brestarts\x18\x05 \x01(\x05R\brestarts\x12;\n" +

@@ -303,7 +303,7 @@ type SagaOptions struct {
 	Standardize *bool `protobuf:"varint,7,opt,name=standardize,def=1" json:"standardize,omitempty"`
 	// The most parents that a gene may have. 0 chooses by the numbers of samples and states.
 	Parents *int32 `protobuf:"varint,8,opt,name=parents,def=0" json:"parents,omitempty"`
-	// The prior's factor for each arc that differs from the known edges. 0 is 1 / genes that may be parents, or 1 for bdeu with no known edges.
+	// The prior's factor for each arc that differs from the known edges. 1 is no prior, and 0 chooses by the number of regulators.
 	Kappa *float64 `protobuf:"fixed64,9,opt,name=kappa,def=0" json:"kappa,omitempty"`
 	// The temperature at which annealing starts. 0 chooses it from the strength of the arcs.
 	Temperature *float64 `protobuf:"fixed64,10,opt,name=temperature,def=0" json:"temperature,omitempty"`
