@@ -7,7 +7,11 @@ package lanes
 
 //go:generate go run -C ../gen ./lanes -out ../lanes/lanes_amd64.s -stubs ../lanes/stubs_amd64.go -pkg lanes
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/grnforge/grnforge/internal/kernel"
+)
 
 const (
 	// Width is the number of lanes.
@@ -61,6 +65,18 @@ func Pack(dst []Packed, residuals []Floats, scale *Floats, bag []int32) {
 func Keep(dst, src []Packed, labels []Labels, node int) (total Packed) {
 	keep(&total, dst[:len(src)], src, labels[:len(src)], node)
 	return total
+}
+
+// Tally adds each value to the total of its label. It may overwrite spare, which is as long as src.
+func Tally(totals []Total, spare, src []Packed, labels []Labels) {
+	if kernel.Active == kernel.Plain {
+		tallyPlain(totals, src, labels)
+		return
+	}
+	for label := range totals {
+		total := Keep(spare, src, labels, label)
+		totals[label].Add(&total)
+	}
 }
 
 // Update subtracts steps[label] from each residual, and adds to gain the fall in the held-out samples' squared error.

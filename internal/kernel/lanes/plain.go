@@ -21,12 +21,32 @@ func packPlain(dst []Packed, residuals []Floats, scale *Floats, bag []int32) {
 }
 
 func keepPlain(total *Packed, dst, src []Packed, labels []Labels, node int) {
+	var masks [256]int32
+	masks[uint8(node)] = -1
+	sum := *total
 	for i := range src {
-		for l, value := range &src[i] {
-			value &= (int32(labels[i][l]^uint8(node)) - 1) >> 31
-			dst[i][l] = value
-			total[l] += value
+		from, to, label := &src[i], &dst[i], &labels[i]
+		for l := 0; l < Width; l += 4 {
+			a, b := from[l]&masks[label[l]], from[l+1]&masks[label[l+1]]
+			c, d := from[l+2]&masks[label[l+2]], from[l+3]&masks[label[l+3]]
+			to[l], to[l+1], to[l+2], to[l+3] = a, b, c, d
+			sum[l], sum[l+1], sum[l+2], sum[l+3] = sum[l]+a, sum[l+1]+b, sum[l+2]+c, sum[l+3]+d
 		}
+	}
+	*total = sum
+}
+
+func tallyPlain(totals []Total, src []Packed, labels []Labels) {
+	var sums [256]Packed
+	for i := range src {
+		from, label := &src[i], &labels[i]
+		for l := 0; l < Width; l += 2 {
+			sums[label[l]][l] += from[l]
+			sums[label[l+1]][l+1] += from[l+1]
+		}
+	}
+	for label := range totals {
+		totals[label].Add(&sums[label])
 	}
 }
 
@@ -40,52 +60,5 @@ func updatePlain(gain *Floats, residuals, steps []Floats, labels []Labels, bag [
 				gain[l] += float32((before + after) * step)
 			}
 		}
-	}
-}
-
-func scanPlain(s *Search, packed []Packed, w *Walks, chosen []int32) {
-	for _, walk := range chosen {
-		ends, rows := w.walk(int(walk))
-		var side Packed
-		visited := uint16(0)
-		for cut, end := range ends {
-			addBin(&side, packed, rows[visited:end])
-			visited = end
-			for l, total := range &side {
-				sum, count := Unpack(total)
-				if square, sizes := s.parts(l, sum, count); s.isNear(l, square, sizes) {
-					s.offer(l, square, sizes, walk, cut)
-				}
-			}
-		}
-	}
-}
-
-func gatherPlain(sides []Total, packed []Packed, w *Walks, chosen []int32) {
-	for _, walk := range chosen {
-		ends, rows := w.walk(int(walk))
-		var side Packed
-		visited := uint16(0)
-		for cut, end := range ends {
-			addBin(&side, packed, rows[visited:end])
-			visited = end
-			sides[cut].Add(&side)
-		}
-		sides = sides[len(ends):]
-	}
-}
-
-func addBin(side *Packed, packed []Packed, rows []uint16) {
-	for ; len(rows) >= Stride; rows = rows[Stride:] {
-		addRows(side, &packed[rows[0]/rowScale], &packed[rows[1]/rowScale], &packed[rows[2]/rowScale], &packed[rows[3]/rowScale])
-	}
-}
-
-func addRows(sum, a, b, c, d *Packed) {
-	for l := 0; l < Width; l += 4 {
-		sum[l] += a[l] + b[l] + c[l] + d[l]
-		sum[l+1] += a[l+1] + b[l+1] + c[l+1] + d[l+1]
-		sum[l+2] += a[l+2] + b[l+2] + c[l+2] + d[l+2]
-		sum[l+3] += a[l+3] + b[l+3] + c[l+3] + d[l+3]
 	}
 }

@@ -42,7 +42,8 @@ func (w *Walks) Judge(s *Search, sides []Total, chosen []int32) {
 		for cut := range ends {
 			side := &sides[cut]
 			for l := range Width {
-				if square, sizes := s.parts(l, float32(side.Sum[l]), float32(side.Count[l])); s.isNear(l, square, sizes) {
+				square, sizes := scoreParts(float32(side.Sum[l]), float32(side.Count[l]), s.sum[l], s.count[l])
+				if square > nearRecord*s.score[l]*sizes {
 					s.offer(l, square, sizes, walk, cut)
 				}
 			}

@@ -16,6 +16,8 @@ const (
 	rowScale = 8
 	// leastScore lies above zero with a cut in its low bits, and below the score of any uneven split.
 	leastScore = 1e-20
+	// Few cuts reach nearRecord times the best score, and the rest are spared the division.
+	nearRecord = 0.999
 )
 
 // Walks lists, for one set of at most MaxRows samples, the orders in which a search visits them.
@@ -79,15 +81,10 @@ func (s *Search) Reset(total *Total, self *[Width]int32) {
 	}
 }
 
-// parts returns the numerator and the denominator of the score of one side of a cut.
-func (s *Search) parts(lane int, sum, count float32) (square, sizes float32) {
-	excess := float32(sum*s.count[lane]) - float32(count*s.sum[lane])
-	return excess * excess, count * (s.count[lane] - count)
-}
-
-// isNear reports whether a cut comes near the record. Few do, and the rest are spared the division.
-func (s *Search) isNear(lane int, square, sizes float32) bool {
-	return square > 0.999*s.score[lane]*sizes
+// scoreParts returns the numerator and the denominator of the score of one side of a cut.
+func scoreParts(sum, count, allSum, allCount float32) (square, sizes float32) {
+	excess := float32(sum*allCount) - float32(count*allSum)
+	return excess * excess, count * (allCount - count)
 }
 
 func (s *Search) offer(lane int, square, sizes float32, walk int32, cut int) {
@@ -107,6 +104,7 @@ func (s *Search) Best(lane int) (Split, float32) {
 }
 
 // Scan tries every cut of the chosen walks on a node's packed values, whose spare row must be zero.
+// It may write to them while it runs, as may Gather.
 func (w *Walks) Scan(s *Search, packed []Packed, chosen []int32) {
 	scan(s, packed[:w.rows+1], w, chosen)
 }

@@ -25,6 +25,7 @@ type grower struct {
 	// unit is the residual that one packed unit stands for.
 	unit   lanes.Floats
 	splits [][lanes.Width]lanes.Split
+	leaves []lanes.Total
 	steps  []lanes.Floats
 }
 
@@ -40,6 +41,7 @@ func newGrower(r *Regulators, s Settings) *grower {
 		rate:   float32(s.Rate),
 		node:   lanes.Rows[int32](r.folds[0].Rows() + 1),
 		splits: make([][lanes.Width]lanes.Split, 1<<s.Depth),
+		leaves: make([]lanes.Total, 1<<s.Depth),
 		steps:  lanes.Rows[float32](1 << s.Depth),
 	}
 	for _, walks := range r.folds {
@@ -146,11 +148,12 @@ func (t *grower) record(g *group, index, bagged int) {
 
 // setSteps makes each leaf predict its mean residual, times the rate.
 func (t *grower) setSteps() {
-	for leaf := range t.steps {
-		var total lanes.Total
-		for _, f := range t.folds {
-			t.keep(&total, f, leaf)
-		}
+	clear(t.leaves)
+	for _, f := range t.folds {
+		lanes.Tally(t.leaves, t.node, f.packed, f.labels)
+	}
+	for leaf := range t.leaves {
+		total := &t.leaves[leaf]
 		for l, count := range &total.Count {
 			t.steps[leaf][l] = float32(total.Sum[l]) / float32(max(count, 1)) * t.unit[l] * t.rate
 		}
