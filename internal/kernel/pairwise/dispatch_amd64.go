@@ -1,6 +1,11 @@
 package pairwise
 
-import "github.com/grnforge/grnforge/internal/kernel"
+import (
+	"math"
+	"math/bits"
+
+	"github.com/grnforge/grnforge/internal/kernel"
+)
 
 // bothExceedLines searches the whole lines, and returns how many values those are.
 func bothExceedLines(a, b []float32, threshold float32) (done int, found bool) {
@@ -16,14 +21,27 @@ func bothExceedLines(a, b []float32, threshold float32) (done int, found bool) {
 
 // advanceLines advances the whole lines, and returns how many values those are.
 func advanceLines(sums, gains, losses []float32) (done, best int) {
-	switch lines := len(sums) / lineFloats; {
+	var largest, lanes uint32
+	lines := len(sums) / lineFloats
+	switch {
 	case lines == 0 || kernel.Active == kernel.Plain:
 		return 0, 0
 	case kernel.Active == kernel.AVX512:
-		return lines * lineFloats, advanceAVX512(&sums[0], &gains[0], &losses[0], lines)
+		largest, lanes = advanceAVX512(&sums[0], &gains[0], &losses[0], lines)
 	default:
-		return lines * lineFloats, advanceAVX2(&sums[0], &gains[0], &losses[0], lines)
+		largest, lanes = advanceAVX2(&sums[0], &gains[0], &losses[0], lines)
 	}
+	done = lines * lineFloats
+	best = done - 1
+	for value := math.Float32frombits(largest); lanes != 0; lanes &= lanes - 1 {
+		for k := bits.TrailingZeros32(lanes); k < best; k += lineFloats {
+			if sums[k] == value {
+				best = k
+				break
+			}
+		}
+	}
+	return done, best
 }
 
 func addPowers(p *Powers, panel [][PowerLanes]float64, x []float64) {
@@ -35,6 +53,22 @@ func addPowers(p *Powers, panel [][PowerLanes]float64, x []float64) {
 	case kernel.Plain:
 		addPowersPlain(p, panel, x)
 	}
+}
+
+func compareChanges(x, y []Changes) (both, opposite int) {
+	var totals [2][8]uint64
+	switch kernel.Active {
+	case kernel.AVX512:
+		compareChangesAVX512(&totals, &x[0].Moves[0], &y[0].Moves[0], len(x))
+	case kernel.AVX2:
+		compareChangesAVX2(&totals, &x[0].Moves[0], &y[0].Moves[0], len(x))
+	case kernel.Plain:
+		return compareChangesPlain(x, y)
+	}
+	for lane := range totals[0] {
+		both, opposite = both+int(totals[0][lane]), opposite+int(totals[1][lane])
+	}
+	return both, opposite
 }
 
 var warpRows = [...][start + 1]func(costs, panel *float32, count int, x float32){

@@ -2,6 +2,10 @@
 
 #include "textflag.h"
 
+DATA bitCounts<>+0(SB)/8, $0x0302020102010100
+DATA bitCounts<>+8(SB)/8, $0x0403030203020201
+GLOBL bitCounts<>(SB), RODATA|NOPTR, $16
+
 // func bothExceedAVX2(a *float32, b *float32, lines int, threshold float32) uint32
 // Requires: AVX
 TEXT ·bothExceedAVX2(SB), NOSPLIT, $0-36
@@ -36,8 +40,8 @@ done:
 	VZEROUPPER
 	RET
 
-// func advanceAVX2(sums *float32, gains *float32, losses *float32, lines int) int
-// Requires: AVX, AVX2
+// func advanceAVX2(sums *float32, gains *float32, losses *float32, lines int) (largest uint32, lanes uint32)
+// Requires: AVX, AVX2, MMX+
 TEXT ·advanceAVX2(SB), NOSPLIT, $0-40
 	MOVQ         sums+0(FP), AX
 	MOVQ         gains+8(FP), CX
@@ -57,6 +61,8 @@ TEXT ·advanceAVX2(SB), NOSPLIT, $0-40
 	VBROADCASTSS X3, Y3
 
 line:
+	PREFETCHT0 1024(DX)
+	PREFETCHT0 1088(DX)
 	VMOVUPS    (CX), Y4
 	VSUBPS     (DX), Y4, Y4
 	VADDPS     (AX), Y4, Y4
@@ -82,46 +88,33 @@ line:
 	ADDQ       $0x00000080, DX
 	DECQ       BX
 	JNZ        line
-	VMAXPS     Y1, Y0, Y0
-	VMAXPS     Y2, Y0, Y0
-	VMAXPS     Y3, Y0, Y0
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VMAXPS     Y1, Y0, Y0
-	VSHUFPS    $0x4e, Y0, Y0, Y1
-	VMAXPS     Y1, Y0, Y0
-	VSHUFPS    $0xb1, Y0, Y0, Y1
-	VMAXPS     Y1, Y0, Y0
-	MOVQ       sums+0(FP), AX
-	MOVQ       lines+24(FP), CX
-	XORQ       DX, DX
-
-search:
-	VCMPPS    $0x00, (AX), Y0, Y1
-	VMOVMSKPS Y1, BX
-	VCMPPS    $0x00, 32(AX), Y0, Y1
-	VMOVMSKPS Y1, SI
-	SHLL      $0x08, SI
-	ORL       SI, BX
-	VCMPPS    $0x00, 64(AX), Y0, Y1
-	VMOVMSKPS Y1, SI
-	SHLL      $0x10, SI
-	ORL       SI, BX
-	VCMPPS    $0x00, 96(AX), Y0, Y1
-	VMOVMSKPS Y1, SI
-	SHLL      $0x18, SI
-	ORL       SI, BX
-	JNZ       found
-	ADDQ      $0x20, DX
-	ADDQ      $0x00000080, AX
-	DECQ      CX
-	JNZ       search
-	XORQ      DX, DX
-	INCL      BX
-
-found:
-	BSFL BX, BX
-	ADDQ BX, DX
-	MOVQ DX, ret+32(FP)
+	VMOVUPS    Y0, Y4
+	VMAXPS     Y1, Y4, Y4
+	VMAXPS     Y2, Y4, Y4
+	VMAXPS     Y3, Y4, Y4
+	VPERM2F128 $0x01, Y4, Y4, Y5
+	VMAXPS     Y5, Y4, Y4
+	VSHUFPS    $0x4e, Y4, Y4, Y5
+	VMAXPS     Y5, Y4, Y4
+	VSHUFPS    $0xb1, Y4, Y4, Y5
+	VMAXPS     Y5, Y4, Y4
+	VCMPPS     $0x00, Y0, Y4, Y0
+	VMOVMSKPS  Y0, AX
+	VCMPPS     $0x00, Y1, Y4, Y0
+	VMOVMSKPS  Y0, CX
+	SHLL       $0x08, CX
+	ORL        CX, AX
+	VCMPPS     $0x00, Y2, Y4, Y0
+	VMOVMSKPS  Y0, CX
+	SHLL       $0x10, CX
+	ORL        CX, AX
+	VCMPPS     $0x00, Y3, Y4, Y0
+	VMOVMSKPS  Y0, CX
+	SHLL       $0x18, CX
+	ORL        CX, AX
+	VMOVD      X4, CX
+	MOVL       CX, largest+32(FP)
+	MOVL       AX, lanes+36(FP)
 	VZEROUPPER
 	RET
 
@@ -198,6 +191,71 @@ sample:
 	VMOVUPS      Y10, 288(AX)
 	VMOVUPS      Y11, 320(AX)
 	VMOVUPS      Y12, 352(AX)
+	VZEROUPPER
+	RET
+
+// func compareChangesAVX2(totals *[2][8]uint64, x *uint64, y *uint64, lines int)
+// Requires: AVX, AVX2
+TEXT ·compareChangesAVX2(SB), NOSPLIT, $0-32
+	MOVQ           x+8(FP), AX
+	MOVQ           y+16(FP), CX
+	MOVQ           lines+24(FP), DX
+	MOVL           $0x0f0f0f0f, BX
+	VMOVD          BX, X0
+	VBROADCASTSS   X0, Y1
+	VXORPS         Y2, Y2, Y2
+	VBROADCASTI128 bitCounts<>+0(SB), Y0
+	VXORPS         Y3, Y3, Y3
+	VXORPS         Y4, Y4, Y4
+
+line:
+	VMOVUPS (AX), Y5
+	VMOVUPS 64(AX), Y6
+	VANDPS  (CX), Y5, Y5
+	VXORPS  64(CX), Y6, Y6
+	VANDPS  Y5, Y6, Y6
+	VPSRLW  $0x04, Y5, Y7
+	VANDPS  Y1, Y5, Y5
+	VPSHUFB Y5, Y0, Y5
+	VANDPS  Y1, Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPADDB  Y5, Y7, Y7
+	VPSRLW  $0x04, Y6, Y5
+	VANDPS  Y1, Y6, Y6
+	VPSHUFB Y6, Y0, Y6
+	VANDPS  Y1, Y5, Y5
+	VPSHUFB Y5, Y0, Y5
+	VPADDB  Y6, Y5, Y5
+	VMOVUPS 32(AX), Y6
+	VMOVUPS 96(AX), Y8
+	VANDPS  32(CX), Y6, Y6
+	VXORPS  96(CX), Y8, Y8
+	VANDPS  Y6, Y8, Y8
+	VPSRLW  $0x04, Y6, Y9
+	VANDPS  Y1, Y6, Y6
+	VPSHUFB Y6, Y0, Y6
+	VPADDB  Y7, Y6, Y6
+	VANDPS  Y1, Y9, Y9
+	VPSHUFB Y9, Y0, Y9
+	VPADDB  Y6, Y9, Y9
+	VPSRLW  $0x04, Y8, Y6
+	VANDPS  Y1, Y8, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPADDB  Y5, Y8, Y8
+	VANDPS  Y1, Y6, Y6
+	VPSHUFB Y6, Y0, Y6
+	VPADDB  Y8, Y6, Y6
+	VPSADBW Y2, Y9, Y9
+	VPADDQ  Y9, Y3, Y3
+	VPSADBW Y2, Y6, Y6
+	VPADDQ  Y6, Y4, Y4
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	DECQ    DX
+	JNZ     line
+	MOVQ    totals+0(FP), AX
+	VMOVUPS Y3, (AX)
+	VMOVUPS Y4, 64(AX)
 	VZEROUPPER
 	RET
 
@@ -509,8 +567,8 @@ done:
 	VZEROUPPER
 	RET
 
-// func advanceAVX512(sums *float32, gains *float32, losses *float32, lines int) int
-// Requires: AVX, AVX512F
+// func advanceAVX512(sums *float32, gains *float32, losses *float32, lines int) (largest uint32, lanes uint32)
+// Requires: AVX, AVX512F, MMX+
 TEXT ·advanceAVX512(SB), NOSPLIT, $0-40
 	MOVQ         sums+0(FP), AX
 	MOVQ         gains+8(FP), CX
@@ -524,6 +582,8 @@ TEXT ·advanceAVX512(SB), NOSPLIT, $0-40
 	VBROADCASTSS X1, Z1
 
 line:
+	PREFETCHT0 1024(DX)
+	PREFETCHT0 1088(DX)
 	VMOVUPS    (CX), Z2
 	VSUBPS     (DX), Z2, Z2
 	VADDPS     (AX), Z2, Z2
@@ -539,38 +599,25 @@ line:
 	ADDQ       $0x00000080, DX
 	DECQ       BX
 	JNZ        line
-	VMAXPS     Z1, Z0, Z0
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VMAXPS     Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VMAXPS     Z1, Z0, Z0
-	VSHUFPS    $0x4e, Z0, Z0, Z1
-	VMAXPS     Z1, Z0, Z0
-	VSHUFPS    $0xb1, Z0, Z0, Z1
-	VMAXPS     Z1, Z0, Z0
-	MOVQ       sums+0(FP), AX
-	MOVQ       lines+24(FP), CX
-	XORQ       DX, DX
-
-search:
-	VCMPPS $0x00, (AX), Z0, K1
-	KMOVW  K1, BX
-	VCMPPS $0x00, 64(AX), Z0, K1
-	KMOVW  K1, SI
-	SHLL   $0x10, SI
-	ORL    SI, BX
-	JNZ    found
-	ADDQ   $0x20, DX
-	ADDQ   $0x00000080, AX
-	DECQ   CX
-	JNZ    search
-	XORQ   DX, DX
-	INCL   BX
-
-found:
-	BSFL BX, BX
-	ADDQ BX, DX
-	MOVQ DX, ret+32(FP)
+	VMOVUPS    Z0, Z2
+	VMAXPS     Z1, Z2, Z2
+	VSHUFF32X4 $0x4e, Z2, Z2, Z3
+	VMAXPS     Z3, Z2, Z2
+	VSHUFF32X4 $0xb1, Z2, Z2, Z3
+	VMAXPS     Z3, Z2, Z2
+	VSHUFPS    $0x4e, Z2, Z2, Z3
+	VMAXPS     Z3, Z2, Z2
+	VSHUFPS    $0xb1, Z2, Z2, Z3
+	VMAXPS     Z3, Z2, Z2
+	VCMPPS     $0x00, Z0, Z2, K1
+	KMOVW      K1, AX
+	VCMPPS     $0x00, Z1, Z2, K1
+	KMOVW      K1, CX
+	SHLL       $0x10, CX
+	ORL        CX, AX
+	VMOVD      X2, CX
+	MOVL       CX, largest+32(FP)
+	MOVL       AX, lanes+36(FP)
 	VZEROUPPER
 	RET
 
@@ -619,6 +666,52 @@ sample:
 	VMOVUPS      Z4, 192(AX)
 	VMOVUPS      Z5, 256(AX)
 	VMOVUPS      Z6, 320(AX)
+	VZEROUPPER
+	RET
+
+// func compareChangesAVX512(totals *[2][8]uint64, x *uint64, y *uint64, lines int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·compareChangesAVX512(SB), NOSPLIT, $0-32
+	MOVQ            x+8(FP), AX
+	MOVQ            y+16(FP), CX
+	MOVQ            lines+24(FP), DX
+	MOVL            $0x0f0f0f0f, BX
+	VMOVD           BX, X0
+	VBROADCASTSS    X0, Z1
+	VXORPS          Z2, Z2, Z2
+	VBROADCASTI32X4 bitCounts<>+0(SB), Z0
+	VXORPS          Z3, Z3, Z3
+	VXORPS          Z4, Z4, Z4
+
+line:
+	VMOVUPS (AX), Z5
+	VMOVUPS 64(AX), Z6
+	VANDPS  (CX), Z5, Z5
+	VXORPS  64(CX), Z6, Z6
+	VANDPS  Z5, Z6, Z6
+	VPSRLW  $0x04, Z5, Z7
+	VANDPS  Z1, Z5, Z5
+	VPSHUFB Z5, Z0, Z5
+	VANDPS  Z1, Z7, Z7
+	VPSHUFB Z7, Z0, Z7
+	VPADDB  Z5, Z7, Z7
+	VPSRLW  $0x04, Z6, Z5
+	VANDPS  Z1, Z6, Z6
+	VPSHUFB Z6, Z0, Z6
+	VANDPS  Z1, Z5, Z5
+	VPSHUFB Z5, Z0, Z5
+	VPADDB  Z6, Z5, Z5
+	VPSADBW Z2, Z7, Z7
+	VPADDQ  Z7, Z3, Z3
+	VPSADBW Z2, Z5, Z5
+	VPADDQ  Z5, Z4, Z4
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	DECQ    DX
+	JNZ     line
+	MOVQ    totals+0(FP), AX
+	VMOVUPS Z3, (AX)
+	VMOVUPS Z4, 64(AX)
 	VZEROUPPER
 	RET
 

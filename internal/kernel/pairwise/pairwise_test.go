@@ -80,6 +80,31 @@ func TestPowersMatchTheirDefinition(t *testing.T) {
 	})
 }
 
+func TestCompareChangesCountsEveryBit(t *testing.T) {
+	kerneltest.EachLevel(t, func(t *testing.T) {
+		const lineBits = 64 * pairwise.ChangeWords
+		for lines := 1; lines < 5; lines++ {
+			signs := [2][]float32{draw(lines*lineBits, 0), draw(lines*lineBits, 1)}
+			changes := [2][]pairwise.Changes{make([]pairwise.Changes, lines), make([]pairwise.Changes, lines)}
+			var wantBoth, wantOpposite int
+			for k := range lines * lineBits {
+				for gene := range signs {
+					if line := &changes[gene][k/lineBits]; signs[gene][k] != 0 {
+						line.Moves[k%lineBits/64] |= 1 << (k % 64)
+						line.Rises[k%lineBits/64] |= uint64(min(1, max(0, signs[gene][k]))) << (k % 64)
+					}
+				}
+				if product := signs[0][k] * signs[1][k]; product != 0 {
+					wantBoth, wantOpposite = wantBoth+1, wantOpposite+int(min(1, max(0, -product)))
+				}
+			}
+			if both, opposite := pairwise.CompareChanges(changes[0], changes[1]); both != wantBoth || opposite != wantOpposite {
+				t.Fatalf("%d lines: got %d and %d, want %d and %d", lines, both, opposite, wantBoth, wantOpposite)
+			}
+		}
+	})
+}
+
 // cost is the recurrence as it is written.
 func cost(step pairwise.Step, x, y []float32, i, j int) float32 {
 	if i < 0 || j < 0 {

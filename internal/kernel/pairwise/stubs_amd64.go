@@ -6,10 +6,13 @@ package pairwise
 func bothExceedAVX2(a *float32, b *float32, lines int, threshold float32) uint32
 
 //go:noescape
-func advanceAVX2(sums *float32, gains *float32, losses *float32, lines int) int
+func advanceAVX2(sums *float32, gains *float32, losses *float32, lines int) (largest uint32, lanes uint32)
 
 //go:noescape
 func addPowersAVX2(sums *float64, panel *float64, x *float64, count int)
+
+//go:noescape
+func compareChangesAVX2(totals *[2][8]uint64, x *uint64, y *uint64, lines int)
 
 //go:noescape
 func warpStartAVX2(costs *float32, panel *float32, count int, x float32)
@@ -27,10 +30,13 @@ func warpAsymmetricAVX2(costs *float32, panel *float32, count int, x float32)
 func bothExceedAVX512(a *float32, b *float32, lines int, threshold float32) uint32
 
 //go:noescape
-func advanceAVX512(sums *float32, gains *float32, losses *float32, lines int) int
+func advanceAVX512(sums *float32, gains *float32, losses *float32, lines int) (largest uint32, lanes uint32)
 
 //go:noescape
 func addPowersAVX512(sums *float64, panel *float64, x *float64, count int)
+
+//go:noescape
+func compareChangesAVX512(totals *[2][8]uint64, x *uint64, y *uint64, lines int)
 
 //go:noescape
 func warpStartAVX512(costs *float32, panel *float32, count int, x float32)

@@ -2,18 +2,15 @@ package measure
 
 import (
 	"context"
-	"math/bits"
 
 	"github.com/grnforge/grnforge/internal/kernel/gemm"
+	"github.com/grnforge/grnforge/internal/kernel/pairwise"
 	"github.com/grnforge/grnforge/internal/matrix"
 	"github.com/grnforge/grnforge/internal/profile"
 )
 
-// change tells, for up to 64 pairs of samples, whether a gene moves from the one to the other, and whether it rises.
-type change struct{ moves, rises uint64 }
-
 // changes covers each pair of samples once. A gene moves when its values differ, by at least flat.
-func changes(l profile.Levels, flat float64) []change {
+func changes(l profile.Levels, flat float64) []pairwise.Changes {
 	words, levels := (l.Samples+63)/64, len(l.Ends)
 	// atLeast[k] is the set of the samples of level k or more.
 	sets := make([]uint64, (levels+1)*words)
@@ -42,33 +39,24 @@ func changes(l profile.Levels, flat float64) []change {
 	}
 	levelOf := make([]uint32, l.Samples)
 	l.Fill(levelOf)
-	all := make([]change, 0, 32*words*(words+1))
+	all, used := make([]pairwise.Changes, 32*words*(words+1)/pairwise.ChangeWords), 0
 	for sample, level := range levelOf {
 		notLower, higher := atLeast(lowest[level]), atLeast(highest[level]+1)
 		later := ^uint64(1) << (sample % 64)
 		for w := sample / 64; w < words; w, later = w+1, ^uint64(0) {
-			all = append(all, change{moves: (sets[w]&^notLower[w] | higher[w]) & later, rises: higher[w] & later})
+			line, k := &all[used/pairwise.ChangeWords], used%pairwise.ChangeWords
+			line.Moves[k], line.Rises[k] = (sets[w]&^notLower[w]|higher[w])&later, higher[w]&later
+			used++
 		}
 	}
-	return all
-}
-
-// compare counts the pairs of samples in which both genes move, and those in which they move oppositely.
-func compare(x, y []change) (both, opposite int) {
-	y = y[:len(x)]
-	for k, a := range x {
-		moves := a.moves & y[k].moves
-		both += bits.OnesCount64(moves)
-		opposite += bits.OnesCount64(moves & (a.rises ^ y[k].rises))
-	}
-	return both, opposite
+	return all[:(used+pairwise.ChangeWords-1)/pairwise.ChangeWords]
 }
 
 // addChanges adds to out a function of how each pair's changes compare, and of how often each of the two moves.
 func addChanges(ctx context.Context, out gemm.Dense, regulators, targets profile.Sorted, flat float64, f func(both, opposite, x, y int) float64) error {
-	xs := mapped(regulators, func(l profile.Levels) []change { return changes(l, flat) })
-	moves := func(x []change) int {
-		count, _ := compare(x, x)
+	xs := mapped(regulators, func(l profile.Levels) []pairwise.Changes { return changes(l, flat) })
+	moves := func(x []pairwise.Changes) int {
+		count, _ := pairwise.CompareChanges(x, x)
 		return count
 	}
 	xMoves := mapped(xs, moves)
@@ -79,7 +67,7 @@ func addChanges(ctx context.Context, out gemm.Dense, regulators, targets profile
 		y, row := changes(target, flat), out.Row(i)
 		yMoves := moves(y)
 		for j, x := range xs {
-			both, opposite := compare(x, y)
+			both, opposite := pairwise.CompareChanges(x, y)
 			row[j] += float32(f(both, opposite, xMoves[j], yMoves))
 		}
 	}

@@ -11,8 +11,7 @@ import (
 
 const (
 	// Every loop takes lineBytes of each operand at a time, as package pairwise expects.
-	lineBytes  = 128
-	lineFloats = lineBytes / 4
+	lineBytes = 128
 
 	infinity      = 0x7f800000
 	minusInfinity = 0xff800000
@@ -21,11 +20,16 @@ const (
 )
 
 func main() {
+	// The number of set bits in each value of a nibble.
+	bitCounts := build.GLOBL("bitCounts", build.RODATA|build.NOPTR)
+	build.DATA(0, operand.U64(0x0302020102010100))
+	build.DATA(8, operand.U64(0x0403030203020201))
 	for _, w := range vec.Widths {
 		g := generator{w}
 		g.bothExceed()
 		g.advance()
 		g.addPowers()
+		g.compareChanges(bitCounts)
 		for _, step := range []string{"Start", "Symmetric1", "Symmetric2", "Asymmetric"} {
 			g.warp(step)
 		}
@@ -130,14 +134,19 @@ func (g generator) bothExceed() {
 	end()
 }
 
+// advance returns the bits of the largest sum, and the lanes in which it occurs.
 func (g generator) advance() {
-	g.begin("advance", "func(sums, gains, losses *float32, lines int) int")
+	g.begin("advance", "func(sums, gains, losses *float32, lines int) (largest, lanes uint32)")
 	sums, gains, losses, lines := argument("sums"), argument("gains"), argument("losses"), argument("lines")
 	most := make([]reg.VecVirtual, g.vectors())
 	for j := range most {
 		most[j] = g.constant(minusInfinity)
 	}
 	build.Label("line")
+	// Each call reads another row of a large table, which the processor cannot foresee.
+	for _, ahead := range []int{1024, 1088} {
+		build.PREFETCHT0(operand.Mem{Base: losses, Disp: ahead})
+	}
 	for j := range most {
 		sum := g.load(g.at(gains, j))
 		build.VSUBPS(g.at(losses, j), sum, sum)
@@ -147,33 +156,22 @@ func (g generator) advance() {
 	}
 	next("line", lines, sums, gains, losses)
 	largest := g.spreadLargest(most)
-
-	sums, lines = argument("sums"), argument("lines")
-	position := build.GP64()
-	build.XORQ(position, position)
-	build.Label("search")
-	found := g.compare(equal, largest, g.at(sums, 0))
-	for j := 1; j < g.vectors(); j++ {
-		bits := g.compare(equal, largest, g.at(sums, j))
+	lanes := g.compare(equal, largest, most[0])
+	for j := 1; j < len(most); j++ {
+		bits := g.compare(equal, largest, most[j])
 		build.SHLL(operand.U8(j*g.Floats()), bits)
-		build.ORL(bits, found)
+		build.ORL(bits, lanes)
 	}
-	build.JNZ(operand.LabelRef("found"))
-	build.ADDQ(operand.U8(lineFloats), position)
-	next("search", lines, sums)
-	// Only a NaN equals nothing.
-	build.XORQ(position, position)
-	build.INCL(found)
-	build.Label("found")
-	build.BSFL(found, found)
-	build.ADDQ(found.As64(), position)
-	build.Store(position, build.ReturnIndex(0))
+	value := build.GP32()
+	build.VMOVD(largest.AsX(), value)
+	build.Store(value, build.Return("largest"))
+	build.Store(lanes, build.Return("lanes"))
 	end()
 }
 
 // spreadLargest returns the largest value of the vectors, in every lane.
 func (g generator) spreadLargest(vectors []reg.VecVirtual) reg.VecVirtual {
-	v, other := vectors[0], g.New()
+	v, other := g.load(vectors[0]), g.New()
 	for _, u := range vectors[1:] {
 		build.VMAXPS(u, v, v)
 	}
@@ -224,6 +222,48 @@ func (g generator) addPowers() {
 	next("sample", count, panel)
 	for j, sum := range held {
 		build.VMOVUPS(sum, g.at(sums, j))
+	}
+	end()
+}
+
+func (g generator) compareChanges(bitCounts operand.Mem) {
+	g.begin("compareChanges", "func(totals *[2][8]uint64, x, y *uint64, lines int)")
+	x, y, lines := argument("x"), argument("y"), argument("lines")
+	table, nibbles, zero := g.New(), g.constant(0x0f0f0f0f), g.Zero()
+	if g.Width == vec.AVX512 {
+		build.VBROADCASTI32X4(bitCounts, table)
+	} else {
+		build.VBROADCASTI128(bitCounts, table)
+	}
+	sums, half := []reg.VecVirtual{g.Zero(), g.Zero()}, g.vectors()/2
+	build.Label("line")
+	var bytes [2]reg.VecVirtual
+	for j := range half {
+		both, opposite := g.load(g.at(x, j)), g.load(g.at(x, half+j))
+		build.VANDPS(g.at(y, j), both, both)
+		build.VXORPS(g.at(y, half+j), opposite, opposite)
+		build.VANDPS(both, opposite, opposite)
+		for k, low := range []reg.VecVirtual{both, opposite} {
+			high := g.New()
+			build.VPSRLW(operand.U8(4), low, high)
+			for _, v := range []reg.VecVirtual{low, high} {
+				build.VANDPS(nibbles, v, v)
+				build.VPSHUFB(v, table, v)
+				if bytes[k] != nil {
+					build.VPADDB(bytes[k], v, v)
+				}
+				bytes[k] = v
+			}
+		}
+	}
+	for k, sum := range sums {
+		build.VPSADBW(zero, bytes[k], bytes[k])
+		build.VPADDQ(bytes[k], sum, sum)
+	}
+	next("line", lines, x, y)
+	totals := argument("totals")
+	for k, sum := range sums {
+		build.VMOVUPS(sum, operand.Mem{Base: totals, Disp: 64 * k})
 	}
 	end()
 }
