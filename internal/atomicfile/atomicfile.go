@@ -16,7 +16,9 @@ type File struct {
 	// path is the name that the caller gave, and is the one in errors.
 	path string
 	// target is the file that Commit replaces. It is empty for a stream, which is written directly.
-	target   string
+	target string
+	// existing is the file that it replaces, if there is one.
+	existing fs.FileInfo
 	writeErr error
 	closed   bool
 }
@@ -53,21 +55,26 @@ func (f *File) open() error {
 			return err
 		}
 	}
-	return f.openBeside(target, existing)
+	// The temporary file is only tried now, so that a process that is killed while it computes leaves none.
+	f.target, f.existing = target, existing
+	if err := f.openBeside(); err != nil {
+		return err
+	}
+	f.drop()
+	return nil
 }
 
 // openBeside makes the temporary file, in target's folder since a rename cannot leave a file system.
-func (f *File) openBeside(target string, existing fs.FileInfo) (err error) {
+func (f *File) openBeside() (err error) {
 	mode := fs.FileMode(0o666)
-	if existing != nil {
-		mode = existing.Mode().Perm()
+	if f.existing != nil {
+		mode = f.existing.Mode().Perm()
 	}
-	dir, _ := filepath.Split(target)
+	dir, _ := filepath.Split(f.target)
 	if f.file, err = os.OpenFile(dir+".grnforge-"+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
 		return err
 	}
-	f.target = target
-	if existing != nil {
+	if f.existing != nil {
 		// This restores what the umask took. File systems without modes refuse it, harmlessly.
 		_ = f.file.Chmod(mode)
 	}
@@ -102,9 +109,21 @@ func resolve(path string) (target string, isDescriptor bool, err error) {
 	return "", false, errors.New("too many levels of symbolic links")
 }
 
+// IsStream reports whether the path is a device, a pipe or an open descriptor.
+func (f *File) IsStream() bool { return f.target == "" }
+
 // Write adds to the file. It does not buffer.
 func (f *File) Write(p []byte) (int, error) {
-	n, err := f.file.Write(p)
+	var n int
+	var err error
+	if f.closed {
+		err = fs.ErrClosed
+	} else if f.file == nil {
+		err = f.openBeside()
+	}
+	if err == nil {
+		n, err = f.file.Write(p)
+	}
 	if err != nil {
 		f.writeErr = f.failed("write", err)
 	}
@@ -114,8 +133,8 @@ func (f *File) Write(p []byte) (int, error) {
 // Commit syncs the file and gives it its name. If that or any Write failed, it discards the file.
 func (f *File) Commit() error {
 	defer f.Discard()
-	if f.writeErr != nil {
-		return f.writeErr
+	if _, err := f.Write(nil); err != nil {
+		return err
 	}
 	if err := f.finish(); err != nil {
 		return f.failed("write", err)
@@ -144,10 +163,18 @@ func (f *File) Discard() {
 		return
 	}
 	f.closed = true
+	f.drop()
+}
+
+func (f *File) drop() {
+	if f.file == nil {
+		return
+	}
 	_ = f.file.Close()
 	if f.target != "" {
 		_ = os.Remove(f.file.Name())
 	}
+	f.file = nil
 }
 
 // failed words an error by the caller's path, not the temporary file's.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -9,6 +10,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -16,29 +19,61 @@ import (
 	"github.com/grnforge/grnforge/internal/client"
 	"github.com/grnforge/grnforge/internal/node"
 	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/internal/workdir"
 )
 
 const (
-	maxThreads = 4096
+	maxThreads     = 4096
+	defaultAddress = "127.0.0.1:7465"
 	// cleanupTime bounds the tidying up on a server, so that an interrupt takes effect within a second.
 	cleanupTime = 700 * time.Millisecond
 )
 
-// runFlags say where a job runs.
+// serverFlags say how to reach a server. The token is no flag, since any user can read a command line.
+type serverFlags struct{ server, ca string }
+
+func (f *serverFlags) register(flags *pflag.FlagSet, usage string) {
+	flags.StringVar(&f.server, "server", "", usage)
+	flags.StringVar(&f.ca, "ca", "", "`FILE` of the certificate that signed the server's (default: $GRNFORGE_CA, or the system's)")
+}
+
+func (f *serverFlags) address() string { return cmp.Or(f.server, os.Getenv("GRNFORGE_SERVER")) }
+
+// call runs work against the server.
+func (f *serverFlags) call(ctx context.Context, work func(context.Context, session) error) error {
+	address := cmp.Or(f.address(), defaultAddress)
+	conn, err := client.Remote{Addresses: address, Token: os.Getenv("GRNFORGE_TOKEN"), CA: cmp.Or(f.ca, os.Getenv("GRNFORGE_CA"))}.Dial()
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	err = work(ctx, session{Client: client.New(conn), conn: conn, remote: true})
+	switch {
+	case status.Code(err) == codes.Unavailable:
+		return fmt.Errorf("cannot reach the server at %s: %s", address, status.Convert(err).Message())
+	case rpc.Unauthenticated.Is(err):
+		return fmt.Errorf("%s: %s: set GRNFORGE_TOKEN", address, status.Convert(err).Message())
+	}
+	return err
+}
+
+// runFlags say where a command's work is done.
 type runFlags struct {
-	threads         int
-	workDir, server string
+	serverFlags
+	threads int
+	workDir string
 }
 
 func (f *runFlags) register(cmd *cobra.Command) {
 	registerThreads(cmd, &f.threads)
 	cmd.Flags().StringVar(&f.workDir, "work-dir", "", "`DIR` for the run's working files (default: the temporary directory)")
-	cmd.Flags().StringVar(&f.server, "server", "", "run on the grnforge server at `HOST:PORT`, not in this process")
+	f.serverFlags.register(cmd.Flags(), "run on the grnforge server at `HOST:PORT`, not in this process (default: $GRNFORGE_SERVER)")
 	must(cmd.MarkFlagDirname("work-dir"))
+	registerJob(cmd)
 }
 
 func registerThreads(cmd *cobra.Command, threads *int) {
-	cmd.Flags().IntVar(threads, "threads", 0, "use `N` cores (default: all that the process may use)")
+	cmd.Flags().IntVar(threads, "threads", 0, "use `N` cores (default: all that the process was given)")
 }
 
 // useThreads confines the process to the cores that were asked for, and returns their number.
@@ -52,67 +87,55 @@ func useThreads(asked int) (int, error) {
 	return runtime.GOMAXPROCS(0), nil
 }
 
-// session is a connection to a gateway, in this process or on a server.
+// session is a connection to the services, in this process or on a server.
 type session struct {
 	client.Client
+	conn   *grpc.ClientConn
 	remote bool
 }
 
-// connect runs work against a gateway, and leaves nothing behind in this process or on its disk.
-func (f *runFlags) connect(cmd *cobra.Command, work func(context.Context, session) error) error {
-	if f.server != "" {
-		return f.connectToServer(cmd.Context(), work)
+// forget deletes from a server a job with its dataset, or else the dataset. Either name may be empty.
+func (s session) forget(ctx context.Context, job, dataset string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
+	defer cancel()
+	switch { // The command's outcome does not depend on these.
+	case !s.remote:
+	case job != "":
+		_, _ = s.DeleteJob(ctx, &gatewayv1.DeleteJobRequest{Name: job})
+	case dataset != "":
+		_, _ = s.DeleteDataset(ctx, &gatewayv1.DeleteDatasetRequest{Name: dataset})
 	}
+}
+
+// connect runs work against the services, and leaves nothing behind in this process or on its disk.
+func (f *runFlags) connect(cmd *cobra.Command, work func(context.Context, session) error) error {
+	if f.address() != "" {
+		return f.call(cmd.Context(), work)
+	}
+	dir, err := workdir.Claim(f.workDir, "")
+	if err != nil {
+		return err
+	}
+	defer dir.Remove()
+	return f.runHere(cmd, dir, work)
+}
+
+// runHere runs work against services in this process.
+func (f *runFlags) runHere(cmd *cobra.Command, dir *workdir.Dir, work func(context.Context, session) error) error {
 	threads, err := useThreads(f.threads)
 	if err != nil {
 		return err
 	}
-	if f.workDir != "" {
-		if err := os.MkdirAll(f.workDir, 0o777); err != nil {
-			return err
+	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelError}))
+	local, ctx, err := node.Start(cmd.Context(), node.Config{Dir: dir.Store(), OneRun: true, Threads: threads, Log: log})
+	if err == nil {
+		defer local.Close()
+		if err = work(ctx, session{Client: client.New(local.Conn), conn: local.Conn}); err != nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
 		}
 	}
-	dir, err := os.MkdirTemp(f.workDir, "grnforge-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelError}))
-	local, ctx, err := node.Start(cmd.Context(), node.Config{Dir: dir, Threads: threads, Log: log})
-	if err != nil {
-		return err
-	}
-	defer local.Close()
-	if err = work(ctx, session{Client: client.New(local.Conn)}); err != nil && ctx.Err() != nil {
-		return context.Cause(ctx)
+	if rpc.StoreFull.Is(err) {
+		return rpc.StoreFull.Errorf("%s: %s; make room, or name another place with --work-dir", dir.Path, status.Convert(err).Message())
 	}
 	return err
-}
-
-func (f *runFlags) connectToServer(ctx context.Context, work func(context.Context, session) error) error {
-	conn, err := rpc.Dial(f.server)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	if err = work(ctx, session{Client: client.New(conn), remote: true}); status.Code(err) == codes.Unavailable {
-		return fmt.Errorf("cannot reach the server at %s: %s", f.server, status.Convert(err).Message())
-	}
-	return err
-}
-
-// forget deletes a run's job and dataset from a server, which also stops the job. Either name may be empty.
-func (s session) forget(ctx context.Context, job, dataset string) {
-	if !s.remote {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
-	defer cancel()
-	// The run's outcome does not depend on these.
-	if job != "" {
-		_, _ = s.DeleteJob(ctx, &gatewayv1.DeleteJobRequest{Name: job})
-	}
-	if dataset != "" {
-		_, _ = s.DeleteDataset(ctx, &gatewayv1.DeleteDatasetRequest{Name: dataset})
-	}
 }

@@ -7,13 +7,15 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
+	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/status"
 
+	"github.com/grnforge/grnforge/internal/allocation"
 	"github.com/grnforge/grnforge/internal/kernel"
+	"github.com/grnforge/grnforge/internal/version"
 )
 
 // Exit codes. The last two are those of a process killed by SIGINT and SIGPIPE.
@@ -22,6 +24,16 @@ const (
 	exitInterrupted = 130
 	exitClosedPipe  = 141
 )
+
+// Main runs the process's command and returns its exit code.
+func Main() int {
+	allocation.Follow()
+	// A closed pipe becomes a write error, so that a run still cleans up after itself.
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second interrupt kills at once.
+	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+}
 
 // Run runs one command and returns its exit code. It stops when ctx ends.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -56,7 +68,7 @@ func newRoot() *cobra.Command {
 		Short: "Infer gene regulatory networks from gene expression data",
 		Example: `  grnforge infer expression.tsv --regulators tfs.txt -o network.tsv
   grnforge evaluate network.tsv --gold gold.tsv`,
-		Version:       version(),
+		Version:       version.String(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
@@ -73,13 +85,6 @@ func newRoot() *cobra.Command {
 		root.AddCommand(build())
 	}
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 // oneArgument accepts exactly the one argument that a command's usage line names.

@@ -2,50 +2,159 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
 	"github.com/grnforge/grnforge/internal/client"
+	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/internal/workdir"
 )
 
 // uploader makes the dataset that a job runs on.
 type uploader func(context.Context, client.Client) (*gatewayv1.Dataset, error)
 
-// runJob takes a job from the upload of its dataset to its saved result. The inputs are the paths of all files that it reads.
-func runJob(cmd *cobra.Command, running *runFlags, saving *outputFlags, inputs []string, job *gatewayv1.Job, upload uploader) error {
-	start := time.Now()
-	out, err := saving.open(cmd, inputs...)
-	if err != nil {
+// jobRun takes a job from the upload of its dataset to its saved result.
+type jobRun struct {
+	cmd    *cobra.Command
+	job    *gatewayv1.Job
+	upload uploader
+	out    *delivery
+	// name is the job's, once it exists, and succeeded tells that only its saving is left.
+	name      string
+	succeeded bool
+}
+
+// runJob runs a job and saves its result. The inputs are the paths of all files that it reads.
+func runJob(cmd *cobra.Command, running *runFlags, saving *outputFlags, inputs []string, job *gatewayv1.Job, upload uploader) (err error) {
+	r := &jobRun{cmd: cmd, job: job, upload: upload}
+	job.OwnsDataset = true
+	if detach, _ := cmd.Flags().GetBool("detach"); detach {
+		return r.detach(running)
+	}
+	if r.out, err = openDelivery(cmd, saving, inputs); err != nil {
 		return err
 	}
-	defer out.discard()
-
-	var fetched client.Fetched
-	err = running.connect(cmd, func(ctx context.Context, s session) error {
-		progress := newProgress(cmd.ErrOrStderr())
-		defer progress.close()
-		var created *gatewayv1.Job
-		dataset, err := upload(ctx, s.Client)
-		if err != nil {
-			return err
-		}
-		defer func() { s.forget(ctx, created.GetName(), dataset.GetName()) }()
-		job.Dataset = dataset.GetName()
-		if created, err = s.CreateJob(ctx, &gatewayv1.CreateJobRequest{Job: job}); err != nil {
-			return err
-		}
-		if err := s.Await(ctx, created.GetName(), progress.update); err != nil {
-			return err
-		}
-		progress.close()
-		fetched, err = out.save(ctx, s.Client, created.GetName())
-		return err
-	})
+	defer r.out.discard()
+	if running.address() != "" {
+		err = running.call(cmd.Context(), r.onServer)
+	} else {
+		err = r.here(running, inputs)
+	}
 	if err == nil {
-		printSummary(cmd, fetched, out.name(), time.Since(start))
-		out.printTables(cmd)
+		r.out.report()
 	}
 	return err
 }
+
+// registerJob adds the flags of every command that calls runJob.
+func registerJob(cmd *cobra.Command) {
+	cmd.Flags().Bool("detach", false, "with --server: print the job's name and leave it running; see grnforge jobs")
+	registerProvenance(cmd)
+}
+
+func (r *jobRun) detach(running *runFlags) error {
+	if running.address() == "" {
+		return errors.New("--detach needs a server to leave the job with: start one with grnforge serve, and name it with --server")
+	}
+	for _, flag := range savingFlags {
+		if r.cmd.Flags().Changed(flag) {
+			return fmt.Errorf("--detach writes no result: give --%s to grnforge jobs fetch", flag)
+		}
+	}
+	return running.call(r.cmd.Context(), func(ctx context.Context, s session) error {
+		err := r.submit(ctx, s, rand.Text())
+		if err != nil {
+			r.forget(ctx, s)
+			return err
+		}
+		_, err = fmt.Fprintln(r.cmd.OutOrStdout(), r.name)
+		return err
+	})
+}
+
+// onServer leaves nothing on the server, unless the job is still worth fetching.
+func (r *jobRun) onServer(ctx context.Context, s session) error {
+	err := r.complete(ctx, s, rand.Text())
+	if r.name != "" && ctx.Err() == nil && (r.unsaved(err) || status.Code(err) == codes.Unavailable) {
+		r.cmd.PrintErrf("The job stays on the server: grnforge jobs fetch %s\n", r.name)
+	} else {
+		r.forget(ctx, s)
+	}
+	return err
+}
+
+// here runs the job in this process, in a directory that the same command finds again if this run does not finish.
+func (r *jobRun) here(running *runFlags, inputs []string) error {
+	name, err := interruptible(r.cmd.Context(), func() (string, error) { return runName(r.cmd, inputs), nil })
+	if err != nil {
+		return err
+	}
+	dir, err := workdir.Claim(running.workDir, name)
+	if err != nil {
+		return err
+	}
+	resumed := false
+	err = running.runHere(r.cmd, dir, func(ctx context.Context, s session) error {
+		earlier, err := s.ListDatasets(ctx, &gatewayv1.ListDatasetsRequest{})
+		if err != nil {
+			return err
+		}
+		if found := earlier.GetDatasets(); len(found) > 0 {
+			r.cmd.PrintErrln("Resuming an unfinished run.")
+			resumed, r.job.Dataset = true, found[0].GetName()
+		}
+		return r.complete(ctx, s, "the run")
+	})
+	stopped := err != nil && r.cmd.Context().Err() != nil || rpc.StoreFull.Is(err) || r.unsaved(err)
+	worthKeeping := r.job.GetDataset() != "" && (resumed || time.Since(r.out.start) > time.Second)
+	if !stopped || !dir.Resumable || !worthKeeping {
+		dir.Remove()
+		return err
+	}
+	dir.Release()
+	r.cmd.PrintErrf("The same command will go on from here. Its work is kept in %s.\n", dir.Path)
+	return err
+}
+
+// unsaved reports whether an error only kept a finished result from being written.
+func (r *jobRun) unsaved(err error) bool {
+	_, fromServer := status.FromError(err)
+	return r.succeeded && !fromServer && !errors.Is(err, syscall.EPIPE)
+}
+
+func (r *jobRun) submit(ctx context.Context, s session, requestID string) error {
+	if r.job.GetDataset() == "" {
+		dataset, err := r.upload(ctx, s.Client)
+		if err != nil {
+			return err
+		}
+		r.job.Dataset = dataset.GetName()
+	}
+	created, err := s.Submit(ctx, r.job, requestID)
+	r.name = created.GetName()
+	return err
+}
+
+func (r *jobRun) complete(ctx context.Context, s session, requestID string) error {
+	progress := newProgress(r.cmd.ErrOrStderr())
+	defer progress.close()
+	if err := r.submit(ctx, s, requestID); err != nil {
+		return err
+	}
+	if err := s.Await(ctx, r.name, progress.update); err != nil {
+		return err
+	}
+	progress.close()
+	r.succeeded = true
+	return r.out.deliver(ctx, s.Client, r.name)
+}
+
+func (r *jobRun) forget(ctx context.Context, s session) { s.forget(ctx, r.name, r.job.GetDataset()) }

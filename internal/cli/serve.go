@@ -1,83 +1,204 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
 	"fmt"
-	"log/slog"
+	"io"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/grnforge/grnforge/internal/access"
+	"github.com/grnforge/grnforge/internal/front"
 	"github.com/grnforge/grnforge/internal/node"
+	"github.com/grnforge/grnforge/internal/tracing"
+	"github.com/grnforge/grnforge/internal/version"
+	"github.com/grnforge/grnforge/internal/workdir"
 )
 
 func init() { registerCommand(newServe) }
 
-type serveFlags struct {
-	listen, data string
-	threads      int
-}
-
 func newServe() *cobra.Command {
 	var f serveFlags
 	cmd := &cobra.Command{
-		Use:   "serve",
-		Short: "Run the gateway and the compute services for gRPC clients",
+		Use:   "serve [SERVICE...]",
+		Short: "Run the gateway and the compute services",
+		Long: `Run the named services, or all: ` + strings.Join(serviceNames(), ", ") + `.
+"workers" is all but the gateway.
+
+A flag can also be set in the environment: --max-jobs as GRNFORGE_SERVE_MAX_JOBS.`,
 		Example: `  grnforge serve
-  grnforge serve --listen 127.0.0.1:9000 --data ./grnforge-data`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+  grnforge serve --listen :7465 --tls-cert cert.pem --tls-key key.pem --tokens tokens.txt
+  grnforge serve workers --nats tls://nats:4222 --nats-user grnforge --nats-password-file password`,
+		ValidArgs: serviceNames(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if f.private {
+				return servePrivately(cmd, &f)
+			}
+			if err := fromEnvironment(cmd.Flags()); err != nil {
+				return err
+			}
+			return f.run(cmd, args)
+		},
 	}
-	cmd.Flags().StringVar(&f.listen, "listen", "127.0.0.1:7465", "loopback `HOST:PORT` to serve on; port 0 picks a free one")
-	cmd.Flags().StringVar(&f.data, "data", "", "`DIR` for datasets, jobs and results (default: .grnforge in the home directory)")
-	registerThreads(cmd, &f.threads)
-	must(cmd.MarkFlagDirname("data"))
+	f.register(cmd)
 	return cmd
 }
 
-func (f *serveFlags) run(cmd *cobra.Command) error {
-	threads, err := useThreads(f.threads)
-	if err != nil {
+// service is a node, and the front on its port if it has one.
+type service struct {
+	node     node.Config
+	front    front.Config
+	listener net.Listener
+	// started is called once calls are answered.
+	started func() error
+}
+
+func (f *serveFlags) run(cmd *cobra.Command, args []string) (err error) {
+	s := service{node: node.Config{Limits: f.limits, Options: front.Options(int64(f.uploadBytes))}}
+	s.node.Limits.StoredBytes = int64(f.storedBytes)
+	if s.node.Services, err = chooseServices(args); err != nil {
 		return err
+	}
+	if s.node.Cluster, err = f.natsCluster(); err != nil {
+		return err
+	}
+	if s.front, err = f.front(); err != nil {
+		return err
+	}
+	hasGateway := slices.Contains(s.node.Services, node.Gateway)
+	if hasGateway && s.node.Cluster == nil {
+		dir, err := f.lockData(s.node.Services)
+		if err != nil {
+			return err
+		}
+		defer dir.Release()
+		s.node.Dir = dir.Store()
+	}
+	address := "none"
+	if hasGateway || s.node.Cluster == nil || f.listen != "" {
+		if s.listener, err = listen(cmp.Or(f.listen, defaultAddress), s.front); err != nil {
+			return err
+		}
+		defer s.listener.Close()
+		address = s.listener.Addr().String()
+	}
+	s.started = func() error {
+		s.node.Log.Info("serving", "address", address, "services", strings.Join(s.node.Services, ","), "threads", s.node.Threads, "version", version.String())
+		return nil
+	}
+	return f.serve(cmd.Context(), cmd.ErrOrStderr(), &s)
+}
+
+func (f *serveFlags) lockData(services []string) (*workdir.Dir, error) {
+	if len(services) == 1 {
+		return nil, errors.New("a gateway alone has no workers: name compute services too, or join a cluster with --nats")
 	}
 	if f.data == "" {
 		home, err := os.UserHomeDir()
 		if err != nil {
-			return fmt.Errorf("%w: name a directory with --data", err)
+			return nil, fmt.Errorf("%w: name a directory with --data", err)
 		}
 		f.data = filepath.Join(home, ".grnforge")
 	}
-	address, err := net.ResolveTCPAddr("tcp", f.listen)
-	if err != nil {
-		return fmt.Errorf("--listen: %w", err)
-	}
-	if !address.IP.IsLoopback() {
-		return fmt.Errorf("--listen %s is not a loopback address, and the server has no authentication", f.listen)
-	}
-	listener, err := net.ListenTCP("tcp", address)
+	return workdir.Lock(f.data)
+}
+
+// servePrivately serves the program that started this process, and nobody else.
+func servePrivately(cmd *cobra.Command, f *serveFlags) error {
+	dir, err := workdir.Claim(f.data, "")
 	if err != nil {
 		return err
 	}
-	defer listener.Close()
+	defer dir.Remove()
+	token := rand.Text()
+	s := service{node: node.Config{Dir: dir.Store(), Options: front.Options(0)}, front: front.Config{Tokens: access.Tokens{}}}
+	s.front.Tokens.Add(token, "private")
+	if s.listener, err = listen("127.0.0.1:0", s.front); err != nil {
+		return err
+	}
+	defer s.listener.Close()
+	s.started = func() error {
+		return json.NewEncoder(cmd.OutOrStdout()).Encode(map[string]string{"address": s.listener.Addr().String(), "token": token})
+	}
+	ctx, stop := context.WithCancel(cmd.Context())
+	defer stop()
+	go func() {
+		_, _ = io.Copy(io.Discard, cmd.InOrStdin())
+		stop()
+	}()
+	f.drain = 0
+	if !cmd.Flags().Changed("log-level") {
+		f.logLevel = "error"
+	}
+	return f.serve(ctx, cmd.ErrOrStderr(), &s)
+}
 
-	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-	n, ctx, err := node.Start(cmd.Context(), node.Config{Dir: f.data, Threads: threads, Log: log})
+// serve runs a service until it breaks down, or until asked ends and it has drained.
+func (f *serveFlags) serve(asked context.Context, logs io.Writer, s *service) (err error) {
+	if s.node.Log, err = f.logger(logs); err != nil {
+		return err
+	}
+	if s.node.Threads, err = useThreads(f.threads); err != nil {
+		return err
+	}
+	flush, err := tracing.Start(asked, s.node.Log)
 	if err != nil {
+		return err
+	}
+	if s.node.Traced = flush != nil; s.node.Traced {
+		defer flush()
+	}
+	// Being asked to stop ends the start at once, but a running node only after its drain.
+	lifetime, end := context.WithCancel(context.WithoutCancel(asked))
+	defer end()
+	detach := context.AfterFunc(asked, end)
+	n, running, err := node.Start(lifetime, s.node)
+	if detach(); err != nil {
 		return err
 	}
 	defer n.Close()
-	log.Info("serving", "address", listener.Addr().String(), "data", f.data, "threads", threads)
+
+	s.front.Ready, s.front.Log = n.Ready, s.node.Log
+	server, err := front.New(n.Server, s.front)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
 	failed := make(chan error, 1)
-	go func() { failed <- n.Server.Serve(listener) }()
+	if s.listener != nil {
+		go func() { failed <- answer(server, s.listener) }()
+	}
+	if err := s.started(); err != nil {
+		return err
+	}
 	select {
 	case err := <-failed:
 		return err
-	case <-ctx.Done():
-		if cmd.Context().Err() != nil {
-			return nil // asked to stop
-		}
-		return context.Cause(ctx)
+	case <-running.Done():
+		return context.Cause(running)
+	case <-asked.Done():
 	}
+	s.node.Log.Info("draining")
+	grace, cancel := context.WithTimeout(lifetime, f.drain)
+	defer cancel()
+	n.Drain(grace)
+	_ = server.Shutdown(grace) // Close cuts off the calls that are left.
+	return nil
+}
+
+func answer(server *http.Server, listener net.Listener) error {
+	if server.TLSConfig != nil {
+		return server.ServeTLS(listener, "", "")
+	}
+	return server.Serve(listener)
 }

@@ -7,10 +7,8 @@ import (
 	"io"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/status"
 
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
-	"github.com/grnforge/grnforge/internal/rpc"
 )
 
 const chunkBytes = 256 << 10
@@ -66,22 +64,4 @@ func sendFile(stream gatewayv1.GatewayService_UploadDatasetClient, header *gatew
 		return nil
 	}
 	return err
-}
-
-// Await watches a job until it has ended, and returns its error.
-func (c Client) Await(ctx context.Context, name string, report func(*gatewayv1.JobProgress)) error {
-	stream, err := c.WatchJob(ctx, &gatewayv1.WatchJobRequest{Name: name})
-	if err != nil {
-		return err
-	}
-	for job, err := range rpc.Messages(stream) {
-		if err != nil {
-			return err
-		}
-		if job.GetState() != gatewayv1.Job_STATE_RUNNING {
-			return status.ErrorProto(job.GetError())
-		}
-		report(job.GetProgress())
-	}
-	return errors.New("the server ended the watch of a running job")
 }

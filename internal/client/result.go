@@ -13,6 +13,7 @@ import (
 
 // Fetched tells what Fetch has read.
 type Fetched struct {
+	Job     *gatewayv1.Job
 	Summary *gatewayv1.Summary
 	// Edges counts those that were written.
 	Edges int
@@ -20,39 +21,62 @@ type Fetched struct {
 
 // Fetch streams a job's network to a writer, which it opens once the gene names are known, and closes.
 func (c Client) Fetch(ctx context.Context, request *gatewayv1.ReadResultRequest, open func(genes []string, further []network.Column) (format.NetworkWriter, error)) (Fetched, error) {
-	var fetched Fetched
+	f := &fetch{open: open}
+	if err := persist(ctx, func(alive func()) error { return f.read(ctx, c, request, alive) }); err != nil {
+		return f.Fetched, err
+	}
+	if f.writer == nil {
+		return f.Fetched, errors.New("the server sent no edges")
+	}
+	return f.Fetched, f.writer.Close()
+}
+
+type fetch struct {
+	Fetched
+	open   func(genes []string, further []network.Column) (format.NetworkWriter, error)
+	writer format.NetworkWriter
+	// runs counts the messages of edges that were written. A stream that is read again has the same ones.
+	runs int
+}
+
+func (f *fetch) read(ctx context.Context, c Client, request *gatewayv1.ReadResultRequest, alive func()) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	stream, err := c.ReadResult(ctx, request)
 	if err != nil {
-		return fetched, err
+		return err
 	}
 	var genes []string
-	var w format.NetworkWriter
+	runs := 0
 	for response, err := range rpc.Messages(stream) {
 		switch content := response.GetContent().(type) {
+		case *gatewayv1.ReadResultResponse_Job:
+			f.Job = content.Job
 		case *gatewayv1.ReadResultResponse_Summary:
-			fetched.Summary = content.Summary
+			f.Summary = content.Summary
 		case *gatewayv1.ReadResultResponse_Genes:
 			genes = append(genes, content.Genes.GetNames()...)
 		case *gatewayv1.ReadResultResponse_Edges:
-			if w == nil {
-				w, err = open(genes, columnsOf(fetched.Summary))
-			}
-			if err == nil {
-				edges := parts.EdgesOf(content.Edges)
-				fetched.Edges += edges.Len()
-				err = w.Write(edges)
+			if runs++; runs > f.runs {
+				alive()
+				err = f.write(genes, parts.EdgesOf(content.Edges))
 			}
 		}
 		if err != nil {
-			return fetched, err
+			return err
 		}
 	}
-	if w == nil {
-		return fetched, errors.New("the server sent no edges")
+	return nil
+}
+
+func (f *fetch) write(genes []string, edges network.Edges) (err error) {
+	if f.writer == nil {
+		if f.writer, err = f.open(genes, columnsOf(f.Summary)); err != nil {
+			return err
+		}
 	}
-	return fetched, w.Close()
+	f.runs, f.Edges = f.runs+1, f.Edges+edges.Len()
+	return f.writer.Write(edges)
 }
 
 func columnsOf(summary *gatewayv1.Summary) []network.Column {

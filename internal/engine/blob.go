@@ -5,58 +5,48 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
 	"io"
-	"iter"
 
-	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/encoding/protodelim"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	enginev1 "github.com/grnforge/grnforge/gen/grnforge/engine/v1"
 	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
 	"github.com/grnforge/grnforge/internal/parts"
-	"github.com/grnforge/grnforge/internal/rpc"
 )
 
-const (
-	// inlineBytes of a blob's parts stay inline, and as many of the blob itself, so small jobs need no objects.
-	inlineBytes = 24 << 10
-	// chunkBytes leaves room for headers in a message of 1 MiB.
-	chunkBytes = 1000 << 10
-	// statusTooManyRequests is JetStream's answer to a burst of writes.
-	statusTooManyRequests = 429
-)
+// inlineBytes of a blob's parts stay inline, and as many of the blob itself, so small jobs need no chunks.
+const inlineBytes = 24 << 10
 
 // Writer stores a sequence of messages as a blob. The bytes of the parts in
 // them are stored apart, so that a plan can pass them on without reading them.
 type Writer struct {
 	engine *Engine
 	ctx    context.Context
-	owner  string
 	puts   *errgroup.Group
+	// beforePut, if set, is called before each chunk is stored.
+	beforePut func() error
 
 	blob     enginev1.Blob
 	messages bytes.Buffer
 	inlined  int
-	// Small parts share an object, because each object costs two synced writes.
-	pack     []byte
-	packName string
+	// All else goes into one object, of which size bytes are written and the last are still in chunk.
+	object string
+	size   int64
+	chunk  []byte
 }
 
-// NewWriter starts a blob that is deleted with the record of the given key.
-func (e *Engine) NewWriter(ctx context.Context, owner string) *Writer {
+// newWriter starts a blob that is deleted with the given record.
+func (e *Engine) newWriter(ctx context.Context, of *Ref) *Writer {
 	puts, ctx := errgroup.WithContext(ctx)
 	puts.SetLimit(maxPuts)
-	return &Writer{engine: e, ctx: ctx, owner: owner, puts: puts}
+	return &Writer{engine: e, ctx: ctx, puts: puts, object: of.GetUid() + "." + rand.Text()}
 }
 
 // Store replaces the inline parts of a message by names of stored ones.
 func (w *Writer) Store(message proto.Message) {
-	for part := range partsIn(message) {
+	for part := range parts.In(message) {
 		data := part.GetData()
 		if w.inlined+len(data) <= inlineBytes {
 			w.inlined += len(data)
@@ -74,14 +64,15 @@ func (w *Writer) Append(message proto.Message) error {
 	for w.messages.Len() >= parts.UsualBytes {
 		w.cut(parts.UsualBytes)
 	}
-	if w.ctx.Err() != nil {
-		return context.Cause(w.ctx)
-	}
-	return nil
+	return context.Cause(w.ctx)
 }
 
-// Close waits until everything is stored, and returns the blob.
-func (w *Writer) Close() (*enginev1.Blob, error) {
+// Bytes returns the size of what has been written.
+func (w *Writer) Bytes() int64 { return w.size + int64(w.messages.Len()) }
+
+// close waits until everything is stored, and returns the blob.
+func (w *Writer) close() (*enginev1.Blob, error) {
+	w.blob.Bytes = w.Bytes()
 	if w.messages.Len() > inlineBytes {
 		w.cut(w.messages.Len())
 	} else if w.messages.Len() > 0 {
@@ -91,96 +82,43 @@ func (w *Writer) Close() (*enginev1.Blob, error) {
 	return &w.blob, w.puts.Wait()
 }
 
-// Wait lets the writes that have begun end, so that a blob that was given up can be discarded whole.
-func (w *Writer) Wait() { _ = w.puts.Wait() }
-
 func (w *Writer) cut(size int) {
 	w.blob.Parts = append(w.blob.Parts, &typev1.Part{Location: w.add(w.messages.Next(size))})
 }
 
 func (w *Writer) add(data []byte) *typev1.Location {
-	if len(w.pack)+len(data) > parts.UsualBytes {
-		w.flush()
+	location := &typev1.Location{Object: w.object, Offset: w.size, Size: int64(len(data))}
+	for len(data) > 0 {
+		n := min(len(data), chunkBytes-len(w.chunk))
+		w.chunk, w.size, data = append(w.chunk, data[:n]...), w.size+int64(n), data[n:]
+		if len(w.chunk) == chunkBytes {
+			w.flush()
+		}
 	}
-	if w.pack == nil {
-		w.packName = w.owner + "/" + rand.Text()
-	}
-	location := &typev1.Location{Object: w.packName, Offset: int64(len(w.pack)), Size: int64(len(data))}
-	w.pack = append(w.pack, data...)
 	return location
 }
 
 func (w *Writer) flush() {
-	if name, data := w.packName, w.pack; data != nil {
-		w.puts.Go(func() error { return w.engine.put(w.ctx, name, data) })
+	if index, data := (w.size-1)/chunkBytes, w.chunk; data != nil {
+		w.puts.Go(func() error {
+			if w.beforePut != nil {
+				if err := w.beforePut(); err != nil {
+					return err
+				}
+			}
+			return w.engine.putChunk(w.ctx, w.object, index, data)
+		})
 	}
-	w.pack = nil
+	w.chunk = nil
 }
 
 // writeBlob stores one message as it is.
-func (e *Engine) writeBlob(ctx context.Context, owner string, message proto.Message) (*enginev1.Blob, error) {
-	w := e.NewWriter(ctx, owner)
+func (e *Engine) writeBlob(ctx context.Context, of *Ref, message proto.Message) (*enginev1.Blob, error) {
+	w := e.newWriter(ctx, of)
 	if err := w.Append(message); err != nil {
 		return nil, err
 	}
-	return w.Close()
-}
-
-func (e *Engine) put(ctx context.Context, name string, data []byte) error {
-	if err := e.puts.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer e.puts.Release(1)
-	meta := jetstream.ObjectMeta{Name: name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: uint32(min(len(data), chunkBytes))}}
-	for {
-		_, err := e.objects.Put(ctx, meta, bytes.NewReader(data))
-		refusal, refused := errors.AsType[*jetstream.APIError](err)
-		if !refused || refusal.Code != statusTooManyRequests || !pause(ctx, retryDelay) {
-			return err
-		}
-	}
-}
-
-// partReader reads stored parts. It remembers the last object, which neighbouring parts share.
-type partReader struct {
-	engine *Engine
-	name   string
-	object []byte
-}
-
-func (r *partReader) read(ctx context.Context, part *typev1.Part) ([]byte, error) {
-	at := part.GetLocation()
-	if at == nil {
-		return part.GetData(), nil
-	}
-	if at.GetObject() != r.name {
-		object, err := r.engine.get(ctx, at.GetObject())
-		if err != nil {
-			return nil, err
-		}
-		r.name, r.object = at.GetObject(), object
-	}
-	return r.object[at.GetOffset() : at.GetOffset()+at.GetSize()], nil
-}
-
-func (e *Engine) get(ctx context.Context, name string) ([]byte, error) {
-	object, err := e.objects.Get(ctx, name)
-	if errors.Is(err, jetstream.ErrObjectNotFound) {
-		return nil, rpc.NotFound.Errorf("the data were deleted while they were in use")
-	} else if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", name, err)
-	}
-	defer object.Close()
-	info, err := object.Info()
-	if err != nil {
-		return nil, err
-	}
-	// Reading on to the end is what makes the store check the object's digest.
-	data := bytes.NewBuffer(make([]byte, 0, info.Size+bytes.MinRead))
-	if _, err := data.ReadFrom(object); err != nil {
-		return nil, fmt.Errorf("reading %s: %w", name, err)
-	}
-	return data.Bytes(), nil
+	return w.close()
 }
 
 // blobReader reads the bytes of a blob's parts, one part at a time.
@@ -212,29 +150,4 @@ func (e *Engine) openBlob(ctx context.Context, blob *enginev1.Blob) func(proto.M
 	return func(into proto.Message) error {
 		return protodelim.UnmarshalOptions{MaxSize: -1}.UnmarshalFrom(r, into)
 	}
-}
-
-// partsIn yields every part in a message, at any depth.
-func partsIn(message proto.Message) iter.Seq[*typev1.Part] {
-	return func(yield func(*typev1.Part) bool) { walkParts(message.ProtoReflect(), yield) }
-}
-
-func walkParts(message protoreflect.Message, yield func(*typev1.Part) bool) bool {
-	if part, ok := message.Interface().(*typev1.Part); ok {
-		return yield(part)
-	}
-	more := true
-	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		switch {
-		case field.Message() == nil || field.IsMap():
-		case field.IsList():
-			for i := 0; more && i < value.List().Len(); i++ {
-				more = walkParts(value.List().Get(i).Message(), yield)
-			}
-		default:
-			more = walkParts(value.Message(), yield)
-		}
-		return more
-	})
-	return more
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"strings"
 	"sync"
 	"time"
 
@@ -24,37 +23,42 @@ type delivery struct {
 	freeSlot func()
 }
 
-// consume handles the messages of one subject, each in one of the slots, until
-// ctx ends. A message is acknowledged when its handler returns nil.
-func (e *Engine) consume(ctx context.Context, subject string, slots *semaphore.Weighted, handle func(context.Context, delivery) error) error {
-	consumer, err := e.queue.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-		Durable:       strings.ReplaceAll(subject, ".", "_"),
-		FilterSubject: subject,
-		AckWait:       ackWait,
-		MaxAckPending: -1,
-		MaxWaiting:    1 << 16,
-		// The queue itself drops what is acknowledged. So after a restart a fresh
-		// consumer delivers the rest at once, and counts no earlier try against it.
-		MemoryStorage: true,
+// consume handles the messages of one queue, each in one of the slots, until ctx
+// ends or the pulling stops. A message is acknowledged when its handler returns nil.
+func (e *Engine) consume(ctx context.Context, queue string, slots *semaphore.Weighted, handle func(context.Context, delivery) error) error {
+	consumer, err := ask(ctx, e, func(ctx context.Context) (jetstream.Consumer, error) {
+		return e.queue.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
+			Durable:       queue,
+			FilterSubject: queuePrefix + queue + ".*",
+			AckWait:       ackWait,
+			MaxAckPending: -1,
+			MaxWaiting:    1 << 16,
+			// The queue itself drops what is acknowledged. So when a store in this process starts
+			// again, a fresh consumer delivers the rest at once, and counts no earlier try against it.
+			MemoryStorage: e.dir != "",
+		})
 	})
 	if err != nil {
 		return err
 	}
+	pulling, stop := context.WithCancel(ctx)
+	defer stop()
+	defer context.AfterFunc(e.pulling, stop)()
 	var handlers sync.WaitGroup
 	defer handlers.Wait()
 	for {
 		// Ask only when there is room, so that a busy process leaves the message to others.
 		// The slot is not held while asking, because other subjects share it.
-		if slots.Acquire(ctx, 1) != nil {
+		if slots.Acquire(pulling, 1) != nil {
 			return ctx.Err()
 		}
 		slots.Release(1)
-		message, err := e.next(ctx, consumer)
+		message, err := e.next(pulling, consumer)
 		if err != nil {
 			continue
 		}
 		stopBeating := beat(message)
-		if slots.Acquire(ctx, 1) != nil {
+		if slots.Acquire(pulling, 1) != nil {
 			stopBeating()
 			_ = message.Nak() // If this is lost, ackWait does the same.
 			return ctx.Err()
@@ -72,7 +76,7 @@ func (e *Engine) next(ctx context.Context, consumer jetstream.Consumer) (jetstre
 	defer cancel()
 	message, err := consumer.Next(jetstream.FetchContext(wait))
 	if err != nil && wait.Err() == nil && !errors.Is(err, nats.ErrTimeout) {
-		e.log.WarnContext(ctx, "cannot pull from the queue", "error", err)
+		e.log.InfoContext(ctx, "cannot pull from the queue", "error", err)
 		pause(ctx, retryDelay)
 	}
 	return message, err
@@ -105,14 +109,4 @@ func beat(message jetstream.Msg) (stop func()) {
 		}
 	}()
 	return stop
-}
-
-// pause waits, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -4,6 +4,8 @@
 // service. No goroutine owns a job. Its state is one record in a key-value
 // bucket, which queued steps advance by compare-and-swap (step.go). Workers pull
 // shards from a work queue, call their service and commit the responses
-// (worker.go). Bulk data live in an object store, under names that are written
-// once (blob.go). Every message may be delivered again, so every action is idempotent.
+// (worker.go). Bulk data live in a stream of chunks, under names that are written
+// once (chunk.go). Every message may be delivered again, so every action is idempotent.
+//
+// A method that takes a record's key sees only the records of its context's owner.
 package engine

@@ -1,48 +1,26 @@
 package engine
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"log/slog"
 	"math"
-	"os"
-	"path/filepath"
+	"strings"
+	"syscall"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+
+	"github.com/grnforge/grnforge/internal/rpc"
 )
 
-// ErrLocked means that another process is using the directory.
-var ErrLocked = errors.New("another grnforge process is using it")
-
-// Embedded is a JetStream server inside this process. It opens no port.
-type Embedded struct {
-	Conn   *nats.Conn
-	server *server.Server
-	lock   *flock.Flock
-}
-
-// Embed starts a server that keeps its data in dir.
-func Embed(dir string, log *slog.Logger) (_ *Embedded, err error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	// Two servers on one directory lose writes that they have acknowledged.
-	e := &Embedded{lock: flock.New(filepath.Join(dir, "lock"))}
-	if locked, err := e.lock.TryLock(); err != nil {
-		return nil, err
-	} else if !locked {
-		return nil, fmt.Errorf("%s: %w", dir, ErrLocked)
-	}
-	defer func() {
-		if err != nil {
-			e.Close()
-		}
-	}()
-
-	e.server, err = server.NewServer(&server.Options{
+// Embed starts a JetStream server inside this process, with its data in dir. It opens no port.
+// The caller holds the directory's lock, as two servers on one directory lose acknowledged writes.
+//
+// With stopWhenFull, a full disk breaks the backend and leaves its jobs to be resumed, where it would otherwise fail them.
+func Embed(dir string, stopWhenFull bool, log *slog.Logger) (*Backend, error) {
+	s, err := server.NewServer(&server.Options{
 		DontListen:        true,
 		NoSigs:            true,
 		JetStream:         true,
@@ -57,35 +35,54 @@ func Embed(dir string, log *slog.Logger) (_ *Embedded, err error) {
 	if err != nil {
 		return nil, err
 	}
-	e.server.SetLogger(serverLog{log}, false, false)
-	e.server.Start()
-	if !e.server.JetStreamEnabled() {
-		return nil, fmt.Errorf("%s: the store did not start", dir)
+	broken, breakDown := context.WithCancelCause(context.Background())
+	// A slow disk may take long to sync, and that is no failure.
+	b := &Backend{replicas: 1, timeout: time.Minute, dir: dir, broken: broken}
+	if stopWhenFull {
+		b.stopWhenFull = breakDown
 	}
-	e.Conn, err = nats.Connect("", nats.InProcessServer(e.server), nats.Timeout(time.Minute), nats.PingInterval(24*time.Hour),
+	b.Close = func() {
+		if b.Conn != nil {
+			b.Conn.Close()
+		}
+		s.Shutdown()
+		s.WaitForShutdown()
+	}
+	s.SetLogger(serverLog{log, breakDown}, false, false)
+	if s.Start(); !s.JetStreamEnabled() {
+		b.Close()
+		breakDown(fmt.Errorf("%s: the store did not start", dir))
+		return nil, context.Cause(broken)
+	}
+	b.Conn, err = nats.Connect("", nats.InProcessServer(s), nats.Timeout(time.Minute), nats.PingInterval(24*time.Hour),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Debug("queue", "error", err) }))
-	return e, err
-}
-
-// Close stops the server and frees the directory.
-func (e *Embedded) Close() {
-	if e.Conn != nil {
-		e.Conn.Close()
+	if err != nil {
+		b.Close()
+		return nil, err
 	}
-	if e.server != nil {
-		e.server.Shutdown()
-		e.server.WaitForShutdown()
-	}
-	_ = e.lock.Unlock() // The lock ends with the process in any case.
+	return b, nil
 }
 
 // serverLog passes on the server's errors and drops its chatter.
-type serverLog struct{ log *slog.Logger }
+type serverLog struct {
+	log       *slog.Logger
+	breakDown context.CancelCauseFunc
+}
 
 func (l serverLog) Fatalf(format string, args ...any) { l.Errorf(format, args...) }
+
+// Errorf is also the one place where the server tells of a failed write, after which it takes no more.
 func (l serverLog) Errorf(format string, args ...any) {
-	l.log.Error("store", "error", fmt.Sprintf(format, args...))
+	text := fmt.Sprintf(format, args...)
+	for _, full := range []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG} {
+		if strings.Contains(text, full.Error()) {
+			l.breakDown(rpc.StoreFull.Errorf("the disk of the store is full: %v", full))
+			return
+		}
+	}
+	l.log.Error("store", "error", text)
 }
+
 func (serverLog) Warnf(string, ...any)   {}
 func (serverLog) Noticef(string, ...any) {}
 func (serverLog) Debugf(string, ...any)  {}

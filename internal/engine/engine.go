@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/semaphore"
@@ -17,79 +18,130 @@ import (
 const FormatVersion = "1"
 
 const (
-	queueStream   = "grnforge_queue"
 	recordsBucket = "grnforge_records"
-	objectsBucket = "grnforge_objects"
+	recordsPrefix = "$KV." + recordsBucket + "."
 	versionKey    = "format-version"
 
-	stepSubject        = "grnforge.queue.step"
-	shardSubjectPrefix = "grnforge.queue.shard."
+	chunksPrefix = "grnforge.chunks."
+	queuePrefix  = "grnforge.queue."
 
 	// A message whose holder has been silent for ackWait goes to someone else.
 	ackWait   = 6 * time.Second
 	heartbeat = ackWait / 4
 
-	// JetStream refuses large bursts of writes, so few objects are put at once.
+	// JetStream refuses large bursts of writes, so few chunks are put at once.
 	maxPuts = 4
 )
 
+// Backend is a connection to JetStream, in this process or on a cluster.
+type Backend struct {
+	Conn *nats.Conn
+	// replicas is the number of copies of all that is stored.
+	replicas int
+	// timeout is the wait for an answer, after which a request is made again.
+	timeout time.Duration
+	// dir is the store's directory, if the store is in this process and so has no other user.
+	dir string
+	// broken ends, with the cause, if the store has failed for good.
+	broken context.Context
+	// stopWhenFull, if set, is called in place of failing a job for want of room.
+	stopWhenFull func(error)
+	// Close ends the connection, and stops a store in this process.
+	Close func()
+}
+
 // Engine is one process's handle on the queue and the stores.
 type Engine struct {
-	conn    *nats.Conn
-	js      jetstream.JetStream
-	queue   jetstream.Stream
+	*Backend
+	js                     jetstream.JetStream
+	queue, chunks, entries jetstream.Stream
+	// records is the key-value view of entries.
 	records jetstream.KeyValue
-	objects jetstream.ObjectStore
 	puts    *semaphore.Weighted
+	census  census
+	usage   *lru.Cache[string, usage]
 	log     *slog.Logger
+
+	// pulling ends when the process is to take no more messages.
+	pulling context.Context
+	// StopPulling lets Work and Advance return once the messages in hand are done.
+	StopPulling context.CancelFunc
 }
 
 // Open creates the queue and the stores where they do not exist yet.
-func Open(ctx context.Context, conn *nats.Conn, log *slog.Logger) (*Engine, error) {
-	// A slow disk may take long to sync, and that is no failure.
-	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(time.Minute))
+func Open(ctx context.Context, backend *Backend, log *slog.Logger) (*Engine, error) {
+	js, err := jetstream.New(backend.Conn, jetstream.WithDefaultTimeout(backend.timeout))
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{conn: conn, js: js, puts: semaphore.NewWeighted(maxPuts), log: log}
-	if e.records, err = js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: recordsBucket}); err != nil {
-		return nil, fmt.Errorf("opening the records: %w", err)
+	e := &Engine{Backend: backend, js: js, puts: semaphore.NewWeighted(maxPuts), log: log}
+	if e.usage, err = lru.New[string, usage](cachedUsages); err != nil {
+		return nil, err
+	}
+	e.pulling, e.StopPulling = context.WithCancel(context.Background())
+	// A bucket as CreateKeyValue makes it, but without direct reads, which a replica may answer with an old value.
+	e.entries, err = e.openStream(ctx, jetstream.StreamConfig{
+		Name: "KV_" + recordsBucket, Subjects: []string{recordsPrefix + ">"},
+		MaxMsgsPerSubject: 1, Discard: jetstream.DiscardNew, AllowRollup: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if e.records, err = ask(ctx, e, func(ctx context.Context) (jetstream.KeyValue, error) { return js.KeyValue(ctx, recordsBucket) }); err != nil {
+		return nil, err
 	}
 	if err := e.checkVersion(ctx); err != nil {
 		return nil, err
 	}
-	if e.objects, err = js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: objectsBucket}); err != nil {
-		return nil, fmt.Errorf("opening the object store: %w", err)
+	e.chunks, err = e.openStream(ctx, jetstream.StreamConfig{Name: "grnforge_chunks", Subjects: []string{chunksPrefix + ">"}, AllowDirect: true})
+	if err != nil {
+		return nil, err
 	}
-	e.queue, err = js.CreateStream(ctx, jetstream.StreamConfig{
-		Name:      queueStream,
-		Subjects:  []string{stepSubject, shardSubjectPrefix + ">"},
-		Retention: jetstream.WorkQueuePolicy,
+	e.queue, err = e.openStream(ctx, jetstream.StreamConfig{Name: "grnforge_queue", Subjects: []string{queuePrefix + ">"}, Retention: jetstream.WorkQueuePolicy})
+	return e, err
+}
+
+func (e *Engine) openStream(ctx context.Context, config jetstream.StreamConfig) (jetstream.Stream, error) {
+	config.Replicas = e.replicas
+	stream, err := ask(ctx, e, func(ctx context.Context) (jetstream.Stream, error) {
+		stream, err := e.js.Stream(ctx, config.Name)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			return e.js.CreateStream(ctx, config)
+		}
+		return stream, err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("opening the queue: %w", err)
+		return nil, fmt.Errorf("opening %s: %w", config.Name, err)
 	}
-	return e, nil
+	return stream, nil
 }
 
 func (e *Engine) checkVersion(ctx context.Context) error {
-	stored, err := e.records.Get(ctx, versionKey)
-	if errors.Is(err, jetstream.ErrKeyNotFound) {
-		_, err = e.records.PutString(ctx, versionKey, FormatVersion)
-		return err
-	}
-	if err == nil && string(stored.Value()) != FormatVersion {
-		return fmt.Errorf("the stored data have format version %s, and this grnforge reads version %s", stored.Value(), FormatVersion)
+	stored, err := e.create(ctx, versionKey, []byte(FormatVersion))
+	if err == nil && string(stored) != FormatVersion {
+		return fmt.Errorf("the stored data have format version %s, and this grnforge reads version %s", stored, FormatVersion)
 	}
 	return err
 }
 
-// enqueue stores a message in the work queue.
-func (e *Engine) enqueue(ctx context.Context, subject string, message proto.Message, options ...jetstream.PublishOpt) error {
+// Ready reports whether the store can be reached.
+func (e *Engine) Ready() bool { return e.Conn.IsConnected() && e.broken.Err() == nil }
+
+// Watchdog returns when ctx ends, or with the cause when the store has failed for good.
+func (e *Engine) Watchdog(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-e.broken.Done():
+		return context.Cause(e.broken)
+	}
+}
+
+// enqueue stores a message in one of the work queues. The subject ends with the job, so that its messages can be counted.
+func (e *Engine) enqueue(ctx context.Context, queue string, job *Ref, message proto.Message, options ...jetstream.PublishOpt) error {
 	data, err := proto.Marshal(message)
 	if err != nil {
 		return err
 	}
-	_, err = e.js.Publish(ctx, subject, data, options...)
-	return err
+	return e.publish(ctx, queuePrefix+queue+"."+job.GetUid(), data, options...)
 }

@@ -3,18 +3,20 @@ package engine_test
 import (
 	"bytes"
 	"context"
-	"errors"
 	"log/slog"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
 	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
@@ -27,11 +29,14 @@ import (
 const (
 	job    = "jobs/test"
 	shards = 12
+	// window is that of a gateway which has heard of no worker.
 	window = 3
 )
 
-// payload is too large to stay inline.
-func payload(shard uint64) []byte { return bytes.Repeat([]byte{byte(shard)}, 100_000) }
+// payload is too large to stay inline, and every other one spans chunks.
+func payload(shard uint64) []byte {
+	return bytes.Repeat([]byte{byte(shard)}, 100_000+int(shard%2)*1_100_000)
+}
 
 // echo is a service whose shards make a payload, or check those of an earlier stage.
 type echo struct {
@@ -95,9 +100,9 @@ func check(t *testing.T, err error) {
 // start runs an engine with two competing steppers and a worker, until stop or the end of the test.
 func start(t *testing.T, dir string, before func(context.Context, uint64) error) (_ *engine.Engine, stop func()) {
 	log := slog.New(slog.DiscardHandler)
-	embedded, err := engine.Embed(dir, log)
+	embedded, err := engine.Embed(dir, false, log)
 	check(t, err)
-	e, err := engine.Open(t.Context(), embedded.Conn, log)
+	e, err := engine.Open(t.Context(), embedded, log)
 	check(t, err)
 	cache := parts.NewCache(0)
 	server := rpc.NewServer(log, func(r grpc.ServiceRegistrar) {
@@ -109,7 +114,7 @@ func start(t *testing.T, dir string, before func(context.Context, uint64) error)
 	ctx, cancel := context.WithCancel(t.Context())
 	var loops sync.WaitGroup
 	for range 2 {
-		loops.Go(func() { _ = e.Advance(ctx, mapThenReduce, window) })
+		loops.Go(func() { _ = e.Advance(ctx, mapThenReduce) })
 	}
 	loops.Go(func() {
 		_ = e.Work(ctx, scoringv1.ScoringService_ServiceDesc.ServiceName, conn, semaphore.NewWeighted(shards))
@@ -126,9 +131,9 @@ func start(t *testing.T, dir string, before func(context.Context, uint64) error)
 }
 
 func submit(t *testing.T, e *engine.Engine) {
-	_, err := e.Create(t.Context(), e.NewWriter(t.Context(), job), &emptypb.Empty{})
+	record, err := e.Create(t.Context(), job, func(*engine.Writer) (proto.Message, error) { return &emptypb.Empty{}, nil })
 	check(t, err)
-	check(t, e.Start(t.Context(), job))
+	check(t, e.Start(t.Context(), record))
 }
 
 func await(t *testing.T, e *engine.Engine) (outcome error) {
@@ -226,10 +231,42 @@ func TestEndingAJobStopsItsShards(t *testing.T) {
 	}
 }
 
-func TestADirectoryHasOneUser(t *testing.T) {
-	dir := t.TempDir()
-	start(t, dir, nil)
-	if _, err := engine.Embed(dir, slog.Default()); !errors.Is(err, engine.ErrLocked) {
-		t.Errorf("got %v, want ErrLocked", err)
+func TestAJobThatWasNeverStartedIsRevived(t *testing.T) {
+	e, _ := start(t, t.TempDir(), func(context.Context, uint64) error { return nil })
+	record, err := e.Create(t.Context(), job, func(*engine.Writer) (proto.Message, error) { return &emptypb.Empty{}, nil })
+	check(t, err)
+	check(t, e.Revive(t.Context(), record))
+	check(t, await(t, e))
+}
+
+func TestTheSweepTakesOrphansAndNothingElse(t *testing.T) {
+	e, _ := start(t, t.TempDir(), nil)
+	js, err := jetstream.New(e.Conn)
+	check(t, err)
+	chunks := func() uint64 {
+		stream, err := js.Stream(t.Context(), "grnforge_chunks")
+		check(t, err)
+		return stream.CachedInfo().State.Msgs
+	}
+	large := wrapperspb.Bytes(make([]byte, 5<<20))
+	kept, err := e.Create(t.Context(), "datasets/kept", func(w *engine.Writer) (proto.Message, error) { return &emptypb.Empty{}, w.Append(large) })
+	check(t, err)
+	want := chunks()
+	// The loser of a race for a key leaves its chunks, as a killed upload does.
+	_, err = e.Create(t.Context(), "datasets/kept", func(w *engine.Writer) (proto.Message, error) { return &emptypb.Empty{}, w.Append(large) })
+	check(t, err)
+	check(t, e.SweepOrphans(t.Context(), false))
+	if got := chunks(); got != 2*want {
+		t.Errorf("got %d chunks, want %d: an upload may still be under way", got, 2*want)
+	}
+	check(t, e.SweepOrphans(t.Context(), true))
+	content := &wrapperspb.BytesValue{}
+	check(t, e.Content(t.Context(), kept, content))
+	if got := chunks(); got != want || !proto.Equal(content, large) {
+		t.Errorf("got %d chunks, want the %d of the dataset", got, want)
+	}
+	check(t, e.Delete(t.Context(), kept))
+	if got := chunks(); got != 0 {
+		t.Errorf("%d chunks are left", got)
 	}
 }

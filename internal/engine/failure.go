@@ -14,8 +14,12 @@ const maxTries = 5
 
 // failIfHopeless turns an error that another try would not mend into the end of
 // the job. It returns nil when the message needs no further delivery.
-func (e *Engine) failIfHopeless(ctx context.Context, job, what string, d delivery, err error) error {
-	if err == nil || ctx.Err() != nil {
+func (e *Engine) failIfHopeless(ctx context.Context, job *Ref, what string, d delivery, err error) error {
+	if err == nil || ctx.Err() != nil || rpc.StoreUnavailable.Is(err) || e.broken.Err() != nil {
+		return err
+	}
+	if rpc.StoreFull.Is(err) && e.stopWhenFull != nil {
+		e.stopWhenFull(err)
 		return err
 	}
 	switch status.Code(err) {
@@ -26,9 +30,12 @@ func (e *Engine) failIfHopeless(ctx context.Context, job, what string, d deliver
 		}
 		err = rpc.ShardFailed.Errorf("%s failed %d times: %s", what, d.count, status.Convert(err).Message())
 	}
-	if _, err = e.End(ctx, job, err); rpc.NotFound.Is(err) {
-		// The job was deleted, and its last shards may have stored more since.
-		return e.Discard(ctx, job)
+	if _, err = e.end(ctx, job, err); !rpc.NotFound.Is(err) {
+		return err
 	}
-	return err
+	// The job was deleted, and its last shards may have stored more since.
+	if e.dir == "" {
+		return nil // On a cluster the sweep does this, as one answer during an election must not cost data.
+	}
+	return e.discard(ctx, job)
 }

@@ -36,6 +36,11 @@ type Call struct {
 	Request proto.Message
 }
 
+func (c Call) service() string {
+	service, _, _ := strings.Cut(strings.TrimPrefix(c.Method, "/"), "/")
+	return service
+}
+
 // Results gives access to the responses of a job's finished stages.
 type Results struct {
 	engine *Engine
@@ -45,7 +50,7 @@ type Results struct {
 // Results returns the results of a job.
 func (e *Engine) Results(job *Record) Results { return Results{e, job} }
 
-func resultPrefix(job string) string { return "result." + strings.ReplaceAll(job, "/", ".") + "." }
+func resultPrefix(job *Ref) string { return "result." + job.GetUid() + "." }
 
 func resultKey(id *enginev1.ShardId) string {
 	return fmt.Sprintf("%s%d.%d", resultPrefix(id.GetJob()), id.GetStage(), id.GetIndex())
@@ -61,11 +66,11 @@ func Responses[M any, P interface {
 		stages := results.job.GetStages()
 		index := slices.IndexFunc(stages, func(s *enginev1.Stage) bool { return s.GetName() == stage })
 		if index < 0 || !isDone(stages[index]) {
-			yield(nil, fmt.Errorf("%s has no finished stage %q", results.job.GetKey(), stage))
+			yield(nil, fmt.Errorf("%s has no finished stage %q", results.job.GetRef().GetKey(), stage))
 			return
 		}
 		for shard := range stages[index].GetShards() {
-			blob, err := results.engine.result(ctx, &enginev1.ShardId{Job: results.job.GetKey(), Stage: int32(index), Index: shard})
+			blob, err := results.engine.result(ctx, &enginev1.ShardId{Job: results.job.GetRef(), Stage: int32(index), Index: shard})
 			if err != nil {
 				yield(nil, err)
 				return
@@ -85,12 +90,11 @@ func Responses[M any, P interface {
 }
 
 func (e *Engine) result(ctx context.Context, id *enginev1.ShardId) (*enginev1.Blob, error) {
-	entry, err := e.records.Get(ctx, resultKey(id))
-	if err != nil {
+	blob := &enginev1.Blob{}
+	if _, err := e.read(ctx, resultKey(id), blob); err != nil {
 		return nil, fmt.Errorf("reading %s: %w", resultKey(id), err)
 	}
-	blob := &enginev1.Blob{}
-	return blob, proto.Unmarshal(entry.Value(), blob)
+	return blob, nil
 }
 
 func isDone(stage *enginev1.Stage) bool {

@@ -3,15 +3,19 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	enginev1 "github.com/grnforge/grnforge/gen/grnforge/engine/v1"
+	"github.com/grnforge/grnforge/internal/access"
 	"github.com/grnforge/grnforge/internal/rpc"
 )
 
@@ -19,44 +23,33 @@ import (
 // name, COLLECTION/ID, which callers have checked to hold no other punctuation.
 type Record = enginev1.Record
 
-func recordKey(key string) string { return "record." + strings.ReplaceAll(key, "/", ".") }
+// Ref names a record.
+type Ref = enginev1.Ref
 
-// Create stores a record whose content is in w, which it closes. If the key is
-// taken, it returns the record that has it.
-func (e *Engine) Create(ctx context.Context, w *Writer, resource proto.Message) (*Record, error) {
-	record := &Record{Key: w.owner, CreateTime: timestamppb.Now()}
-	var err error
-	if record.Content, err = w.Close(); err != nil {
-		return nil, err
-	}
-	if record.Resource, err = proto.Marshal(resource); err != nil {
-		return nil, err
-	}
-	data, err := proto.Marshal(record)
-	if err != nil {
-		return nil, err
-	}
-	if _, err = e.records.Create(ctx, recordKey(record.GetKey()), data); errors.Is(err, jetstream.ErrKeyExists) {
-		return e.Get(ctx, record.GetKey())
-	}
-	return record, err
+// refTo names whichever record of the context's owner has the key.
+func refTo(ctx context.Context, key string) *Ref { return &Ref{Key: key, Owner: access.Owner(ctx)} }
+
+func recordKey(ref *Ref) string {
+	return "record." + strings.ReplaceAll(ref.GetKey(), "/", ".") + ".o" + hex.EncodeToString([]byte(ref.GetOwner()))
 }
 
 // Get returns a record.
 func (e *Engine) Get(ctx context.Context, key string) (*Record, error) {
-	record, _, err := e.getRevision(ctx, key)
+	record, _, err := e.get(ctx, refTo(ctx, key))
 	return record, err
 }
 
-func (e *Engine) getRevision(ctx context.Context, key string) (*Record, uint64, error) {
-	entry, err := e.records.Get(ctx, recordKey(key))
-	if errors.Is(err, jetstream.ErrKeyNotFound) {
-		return nil, 0, rpc.NotFound.Errorf("%s does not exist", key)
-	} else if err != nil {
+// get returns a record and its revision. A ref with a uid does not find a later record of the same key.
+func (e *Engine) get(ctx context.Context, ref *Ref) (*Record, uint64, error) {
+	record := &Record{}
+	entry, err := e.read(ctx, recordKey(ref), record)
+	if errors.Is(err, jetstream.ErrKeyNotFound) || err == nil && ref.GetUid() != "" && ref.GetUid() != record.GetRef().GetUid() {
+		return nil, 0, rpc.NotFound.Errorf("%s does not exist", ref.GetKey())
+	}
+	if err != nil {
 		return nil, 0, err
 	}
-	record := &Record{}
-	return record, entry.Revision(), proto.Unmarshal(entry.Value(), record)
+	return record, entry.Revision(), nil
 }
 
 // Content reads a record's content.
@@ -64,57 +57,70 @@ func (e *Engine) Content(ctx context.Context, record *Record, into proto.Message
 	return e.openBlob(ctx, record.GetContent())(into)
 }
 
-// List returns the records of a collection, newest first.
+// List returns the records of a collection, or of all for "*", newest first and without their content.
 func (e *Engine) List(ctx context.Context, collection string) ([]*Record, error) {
-	watcher, err := e.records.Watch(ctx, recordKey(collection+"/*"), jetstream.IgnoreDeletes())
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = watcher.Stop() }() // An abandoned watcher expires.
+	return e.list(ctx, recordKey(refTo(ctx, collection+"/*")))
+}
+
+// ListAll returns the records of all owners and collections, newest first.
+func (e *Engine) ListAll(ctx context.Context) ([]*Record, error) { return e.list(ctx, "record.>") }
+
+func (e *Engine) list(ctx context.Context, pattern string) ([]*Record, error) {
+	var mu sync.Mutex
 	var records []*Record
-	for entry := range watcher.Updates() {
-		if entry == nil { // the end of what is stored
-			slices.SortFunc(records, NewestFirst)
-			return records, nil
-		}
+	err := e.eachKey(ctx, pattern, func(ctx context.Context, key string) error {
 		record := &Record{}
-		if err := proto.Unmarshal(entry.Value(), record); err != nil {
-			return nil, err
+		if _, err := e.read(ctx, key, record); err != nil {
+			return err
 		}
+		record.Content = nil
+		mu.Lock()
+		defer mu.Unlock()
 		records = append(records, record)
-	}
-	return nil, cmp.Or(ctx.Err(), errors.New("the listing broke off"))
+		return nil
+	})
+	slices.SortFunc(records, NewestFirst)
+	return records, err
 }
 
 // NewestFirst is the order of List.
 func NewestFirst(a, b *Record) int {
-	return cmp.Or(b.GetCreateTime().AsTime().Compare(a.GetCreateTime().AsTime()), strings.Compare(a.GetKey(), b.GetKey()))
+	return cmp.Or(b.GetCreateTime().AsTime().Compare(a.GetCreateTime().AsTime()), strings.Compare(a.GetRef().GetKey(), b.GetRef().GetKey()))
 }
 
 // update applies change to a running job's record until the compare-and-swap
 // succeeds, and returns the record. A job that has ended is left as it is.
-func (e *Engine) update(ctx context.Context, key string, change func(*Record) error) (*Record, error) {
+func (e *Engine) update(ctx context.Context, ref *Ref, change func(*Record) error) (*Record, error) {
 	for {
-		record, revision, err := e.getRevision(ctx, key)
+		record, revision, err := e.get(ctx, ref)
 		if err != nil || record.GetOutcome() != nil {
 			return record, err
 		}
 		if err := change(record); err != nil {
 			return nil, err
 		}
-		subject := changedSubject(key)
+		subject := changedSubject(record.GetRef())
 		if record.GetOutcome() != nil {
-			record.EndTime, subject = timestamppb.Now(), endedSubject(key)
+			record.EndTime, subject = timestamppb.Now(), endedSubject(record.GetRef())
 		}
 		data, err := proto.Marshal(record)
 		if err != nil {
 			return nil, err
 		}
-		if _, err = e.records.Update(ctx, recordKey(key), data, revision); err == nil {
-			e.announce(subject, nil)
-			return record, nil
-		} else if !errors.Is(err, jetstream.ErrKeyRevisionMismatch) {
+		_, err = ask(ctx, e, func(ctx context.Context) (uint64, error) {
+			return e.records.Update(ctx, recordKey(ref), data, revision)
+		})
+		if errors.Is(err, jetstream.ErrKeyRevisionMismatch) {
+			continue
+		} else if err != nil {
 			return nil, err
 		}
+		if outcome := record.GetOutcome(); outcome != nil {
+			code := codes.Code(outcome.GetCode()).String()
+			endedJobs.WithLabelValues(code).Inc()
+			e.log.InfoContext(ctx, "job ended", "job", ref.GetKey(), "owner", ref.GetOwner(), "code", code)
+		}
+		e.announce(subject, nil)
+		return record, nil
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"hash/maphash"
 	"slices"
-	"strings"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -19,38 +18,44 @@ import (
 )
 
 const (
+	stepQueue       = "step"
 	concurrentSteps = 16
 	cachedPlans     = 64
 )
 
 // Start queues a job's first step. Starting a job again is harmless.
-func (e *Engine) Start(ctx context.Context, key string) error {
-	return e.enqueue(ctx, stepSubject, &enginev1.Step{Job: key})
+func (e *Engine) Start(ctx context.Context, job *Record) error {
+	return e.enqueue(ctx, stepQueue, job.GetRef(), &enginev1.Step{Job: job.GetRef()})
 }
 
 // End ends a running job with the given status error, and returns its record.
 func (e *Engine) End(ctx context.Context, key string, cause error) (*Record, error) {
-	return e.update(ctx, key, func(job *Record) error {
+	return e.end(ctx, refTo(ctx, key), cause)
+}
+
+func (e *Engine) end(ctx context.Context, ref *Ref, cause error) (*Record, error) {
+	return e.update(ctx, ref, func(job *Record) error {
 		job.Outcome = status.Convert(cause).Proto()
 		return nil
 	})
 }
 
-// Advance takes the steps of any job until ctx ends. Each job has at most
-// window shards in flight, so a new job waits behind no more than that of each other.
-func (e *Engine) Advance(ctx context.Context, planner Planner, window int) error {
+// Advance takes the steps of any job until ctx ends.
+func (e *Engine) Advance(ctx context.Context, planner Planner) error {
+	if err := e.takeCensus(ctx); err != nil {
+		return err
+	}
 	plans, err := lru.New[string, *plan](cachedPlans)
 	if err != nil {
 		return err
 	}
-	s := &stepper{Engine: e, planner: planner, window: window, plans: plans, seed: maphash.MakeSeed()}
-	return e.consume(ctx, stepSubject, semaphore.NewWeighted(concurrentSteps), s.handle)
+	s := &stepper{Engine: e, planner: planner, plans: plans, seed: maphash.MakeSeed()}
+	return e.consume(ctx, stepQueue, semaphore.NewWeighted(concurrentSteps), s.handle)
 }
 
 type stepper struct {
 	*Engine
 	planner Planner
-	window  int
 	plans   *lru.Cache[string, *plan]
 	// One job's steps take turns within a process. The compare-and-swap settles races between processes.
 	turns [4 * concurrentSteps]sync.Mutex
@@ -68,32 +73,34 @@ func (s *stepper) handle(ctx context.Context, d delivery) error {
 	if err := proto.Unmarshal(d.data, step); err != nil {
 		return err
 	}
-	turn := &s.turns[maphash.String(s.seed, step.GetJob())%uint64(len(s.turns))]
+	turn := &s.turns[maphash.String(s.seed, step.GetJob().GetUid())%uint64(len(s.turns))]
 	turn.Lock()
 	defer turn.Unlock()
-	return s.failIfHopeless(ctx, step.GetJob(), "planning", d, s.step(ctx, step))
+	return s.failIfHopeless(ctx, step.GetJob(), "planning", d,
+		traced(ctx, "step", step.GetJob(), func(ctx context.Context) error { return s.step(ctx, step) }))
 }
 
 func (s *stepper) step(ctx context.Context, step *enginev1.Step) error {
 	var opened []*enginev1.ShardId
 	var isNews bool
 	job, err := s.update(ctx, step.GetJob(), func(job *Record) error {
-		isNews = markFinished(job, step.GetFinished())
+		if isNews = markFinished(job, step.GetFinished()); isNews {
+			job.Bytes += step.GetBytes()
+		}
 		if err := s.planReadyStages(ctx, job); err != nil {
 			return err
 		}
-		opened = fillWindow(job, s.window)
+		opened = fillWindow(job, s.census.slots())
 		if len(inFlight(job)) == 0 {
 			job.Outcome = status.New(codes.OK, "").Proto()
 		}
 		return nil
 	})
-	if err != nil {
-		return err
+	if rpc.NotFound.Is(err) || job.GetOutcome() != nil {
+		s.plans.Remove(step.GetJob().GetUid())
 	}
-	if job.GetOutcome() != nil {
-		s.plans.Remove(planKey(job))
-		return nil
+	if err != nil || job.GetOutcome() != nil {
+		return err
 	}
 	if !isNews {
 		// An earlier delivery may have died between its compare-and-swap and its queueing.
@@ -137,7 +144,9 @@ func (s *stepper) planReadyStages(ctx context.Context, job *Record) error {
 			if err != nil {
 				return err
 			}
-			state.Shards = proto.Int32(int32(len(calls)))
+			if state.Shards = proto.Int32(int32(len(calls))); len(calls) > 0 {
+				state.Service = calls[0].service()
+			}
 		}
 		done[stage.Name] = isDone(state)
 	}
@@ -145,12 +154,15 @@ func (s *stepper) planReadyStages(ctx context.Context, job *Record) error {
 }
 
 // fillWindow opens shards, earlier stages first, and returns them.
-func fillWindow(job *Record, window int) []*enginev1.ShardId {
+func fillWindow(job *Record, slots map[string]int) []*enginev1.ShardId {
 	var opened []*enginev1.ShardId
-	room := window - len(inFlight(job))
+	flying := map[string]int{}
+	for _, stage := range job.GetStages() {
+		flying[stage.GetService()] += len(stage.GetInFlight())
+	}
 	for i, stage := range job.GetStages() {
-		for ; room > 0 && stage.GetOpened() < stage.GetShards(); room-- {
-			opened = append(opened, &enginev1.ShardId{Job: job.GetKey(), Stage: int32(i), Index: stage.GetOpened()})
+		for service := stage.GetService(); flying[service] < window(slots[service]) && stage.GetOpened() < stage.GetShards(); flying[service]++ {
+			opened = append(opened, &enginev1.ShardId{Job: job.GetRef(), Stage: int32(i), Index: stage.GetOpened()})
 			stage.InFlight = append(stage.InFlight, stage.GetOpened())
 			stage.Opened++
 		}
@@ -162,7 +174,7 @@ func inFlight(job *Record) []*enginev1.ShardId {
 	var ids []*enginev1.ShardId
 	for i, stage := range job.GetStages() {
 		for _, index := range stage.GetInFlight() {
-			ids = append(ids, &enginev1.ShardId{Job: job.GetKey(), Stage: int32(i), Index: index})
+			ids = append(ids, &enginev1.ShardId{Job: job.GetRef(), Stage: int32(i), Index: index})
 		}
 	}
 	return ids
@@ -177,21 +189,17 @@ func (s *stepper) queueShard(ctx context.Context, job *Record, id *enginev1.Shar
 		return rpc.UnsuitableData.Errorf("the job was started by a version of grnforge that plans it otherwise: create it again")
 	}
 	call := calls[id.GetIndex()]
-	request, err := s.writeBlob(ctx, job.GetKey(), call.Request)
+	request, err := s.writeBlob(ctx, job.GetRef(), call.Request)
 	if err != nil {
 		return err
 	}
-	service, _, _ := strings.Cut(strings.TrimPrefix(call.Method, "/"), "/")
 	// The queue drops a shard that it has lately been given. A rare double only wastes time.
-	once := jetstream.WithMsgID(planKey(job) + resultKey(id))
-	return s.enqueue(ctx, shardSubjectPrefix+service, &enginev1.Shard{Id: id, Method: call.Method, Request: request}, once)
+	once := jetstream.WithMsgID(resultKey(id))
+	return s.enqueue(ctx, shardQueue(call.service()), job.GetRef(), &enginev1.Shard{Id: id, Method: call.Method, Request: request}, once)
 }
 
-// planKey tells a job from an earlier, deleted one of the same name.
-func planKey(job *Record) string { return job.GetKey() + job.GetCreateTime().AsTime().String() }
-
 func (s *stepper) plan(ctx context.Context, job *Record) (*plan, error) {
-	if p, ok := s.plans.Get(planKey(job)); ok {
+	if p, ok := s.plans.Get(job.GetRef().GetUid()); ok {
 		return p, nil
 	}
 	stages, err := s.planner(ctx, job)
@@ -199,7 +207,7 @@ func (s *stepper) plan(ctx context.Context, job *Record) (*plan, error) {
 		return nil, err
 	}
 	p := &plan{stages: stages, calls: map[int32][]Call{}}
-	s.plans.Add(planKey(job), p)
+	s.plans.Add(job.GetRef().GetUid(), p)
 	return p, nil
 }
 

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -22,22 +21,22 @@ const (
 
 var errEnded = errors.New("the job has ended")
 
-func newsPrefix(job string) string      { return "grnforge.news." + strings.ReplaceAll(job, "/", ".") + "." }
-func changedSubject(job string) string  { return newsPrefix(job) + "changed" }
-func endedSubject(job string) string    { return newsPrefix(job) + "ended" }
-func snapshotSubject(job string) string { return newsPrefix(job) + "snapshot" }
+func newsPrefix(job *Ref) string      { return "grnforge.news." + job.GetUid() + "." }
+func changedSubject(job *Ref) string  { return newsPrefix(job) + "changed" }
+func endedSubject(job *Ref) string    { return newsPrefix(job) + "ended" }
+func snapshotSubject(job *Ref) string { return newsPrefix(job) + "snapshot" }
 
 // announce tells those who listen now, and stores nothing.
 func (e *Engine) announce(subject string, message proto.Message) {
 	if data, err := proto.Marshal(message); err == nil {
-		_ = e.conn.Publish(subject, data)
+		_ = e.Conn.Publish(subject, data)
 	}
 }
 
 // listen returns the announcements on a subject until ctx ends. Those that find the channel full are dropped.
 func (e *Engine) listen(ctx context.Context, subject string, buffer int) (<-chan *nats.Msg, error) {
 	news := make(chan *nats.Msg, buffer)
-	subscription, err := e.conn.ChanSubscribe(subject, news)
+	subscription, err := e.Conn.ChanSubscribe(subject, news)
 	if err != nil {
 		return nil, err
 	}
@@ -46,15 +45,15 @@ func (e *Engine) listen(ctx context.Context, subject string, buffer int) (<-chan
 }
 
 // whileRunning returns a context that ends when the job does, with errEnded or the job's absence as its cause.
-func (e *Engine) whileRunning(ctx context.Context, key string) (context.Context, func(), error) {
+func (e *Engine) whileRunning(ctx context.Context, ref *Ref) (context.Context, func(), error) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	ended, err := e.listen(ctx, endedSubject(key), 1)
+	ended, err := e.listen(ctx, endedSubject(ref), 1)
 	if err != nil {
 		cancel(err)
 		return nil, nil, err
 	}
 	check := func() {
-		if job, err := e.Get(ctx, key); rpc.NotFound.Is(err) {
+		if job, _, err := e.get(ctx, ref); rpc.NotFound.Is(err) {
 			cancel(err)
 		} else if job.GetOutcome() != nil {
 			cancel(errEnded)
@@ -80,6 +79,7 @@ type Progress struct {
 	Fraction float64
 	// Stage is the first stage with shards in flight, and Note the latest report of a shard.
 	Stage, Note string
+	service     string
 }
 
 // ProgressOf returns a job's progress by its finished shards.
@@ -96,10 +96,10 @@ func progress(job *Record, running map[string]*enginev1.Snapshot) Progress {
 		}
 		finished := float64(int(stage.GetOpened()) - len(stage.GetInFlight()))
 		for _, index := range stage.GetInFlight() {
-			report := running[resultKey(&enginev1.ShardId{Job: job.GetKey(), Stage: int32(i), Index: index})].GetProgress()
+			report := running[resultKey(&enginev1.ShardId{Job: job.GetRef(), Stage: int32(i), Index: index})].GetProgress()
 			finished += report.GetFraction()
 			if p.Stage == "" {
-				p.Stage = stage.GetName()
+				p.Stage, p.service = stage.GetName(), stage.GetService()
 			}
 			if p.Note == "" {
 				p.Note = report.GetNote()
@@ -118,27 +118,36 @@ func progress(job *Record, running map[string]*enginev1.Snapshot) Progress {
 func (e *Engine) Watch(ctx context.Context, key string, send func(*Record, Progress) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	news, err := e.listen(ctx, newsPrefix(key)+"*", 256)
+	job, err := e.Get(ctx, key)
 	if err != nil {
 		return err
 	}
-	running := map[string]*enginev1.Snapshot{}
+	ref := job.GetRef()
+	news, err := e.listen(ctx, newsPrefix(ref)+"*", 256)
+	if err != nil {
+		return err
+	}
+	begun, running := time.Now(), map[string]*enginev1.Snapshot{}
 	for {
-		job, err := e.Get(ctx, key)
+		job, _, err := e.get(ctx, ref)
 		if err != nil {
 			return err
 		}
-		if err := send(job, progress(job, running)); err != nil || job.GetOutcome() != nil {
+		p := progress(job, running)
+		if time.Since(begun) > offerInterval && p.service != "" && e.census.slots()[p.service] == 0 {
+			p.Note = "waiting for a worker of " + p.service
+		}
+		if err := send(job, p); err != nil || job.GetOutcome() != nil {
 			return err
 		}
-		if err := awaitChange(ctx, key, news, running); err != nil {
+		if err := awaitChange(ctx, ref, news, running); err != nil {
 			return err
 		}
 	}
 }
 
 // awaitChange gathers snapshots until it is time for the next update.
-func awaitChange(ctx context.Context, key string, news <-chan *nats.Msg, running map[string]*enginev1.Snapshot) error {
+func awaitChange(ctx context.Context, ref *Ref, news <-chan *nats.Msg, running map[string]*enginev1.Snapshot) error {
 	since := time.Now()
 	due := time.NewTimer(pollInterval)
 	defer due.Stop()
@@ -149,7 +158,7 @@ func awaitChange(ctx context.Context, key string, news <-chan *nats.Msg, running
 		case <-due.C:
 			return nil
 		case message := <-news:
-			if message.Subject == endedSubject(key) {
+			if message.Subject == endedSubject(ref) {
 				return nil
 			}
 			snapshot := &enginev1.Snapshot{}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,12 +13,14 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
 	enginev1 "github.com/grnforge/grnforge/gen/grnforge/engine/v1"
 	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
+	"github.com/grnforge/grnforge/internal/parts"
 )
 
 // Work runs the shards of one service, by its full name, until ctx ends. It
@@ -25,14 +28,19 @@ import (
 // services of a process share.
 func (e *Engine) Work(ctx context.Context, service string, conn grpc.ClientConnInterface, slots *semaphore.Weighted) error {
 	w := worker{e, conn}
-	return e.consume(ctx, shardSubjectPrefix+service, slots, func(ctx context.Context, d delivery) error {
+	return e.consume(ctx, shardQueue(service), slots, func(ctx context.Context, d delivery) error {
 		shard := &enginev1.Shard{}
 		if err := proto.Unmarshal(d.data, shard); err != nil {
 			return err
 		}
-		return e.failIfHopeless(ctx, shard.GetId().GetJob(), "a shard of "+shard.GetMethod(), d, w.handle(ctx, shard, d))
+		job, start := shard.GetId().GetJob(), time.Now()
+		err := traced(ctx, "shard "+shard.GetMethod(), job, func(ctx context.Context) error { return w.handle(ctx, shard, d) })
+		shardSeconds.WithLabelValues(shard.GetMethod(), status.Code(err).String()).Observe(time.Since(start).Seconds())
+		return e.failIfHopeless(ctx, job, "a shard of "+shard.GetMethod(), d, err)
 	})
 }
+
+func shardQueue(service string) string { return strings.ReplaceAll(service, ".", "_") }
 
 type worker struct {
 	*Engine
@@ -47,12 +55,12 @@ func (w worker) handle(ctx context.Context, shard *enginev1.Shard, d delivery) e
 	}
 	defer stop()
 
-	_, err = w.records.Get(ctx, resultKey(id))
+	result, err := w.result(ctx, id)
 	if errors.Is(err, jetstream.ErrKeyNotFound) {
-		err = w.computeAndCommit(ctx, shard, d)
+		result, err = w.computeAndCommit(ctx, shard, d)
 	}
 	if err == nil {
-		err = w.enqueue(ctx, stepSubject, &enginev1.Step{Job: id.GetJob(), Finished: id})
+		err = w.enqueue(ctx, stepQueue, id.GetJob(), &enginev1.Step{Job: id.GetJob(), Finished: id, Bytes: result.GetBytes()})
 	}
 	if cause := context.Cause(ctx); errors.Is(cause, errEnded) {
 		return nil
@@ -62,29 +70,24 @@ func (w worker) handle(ctx context.Context, shard *enginev1.Shard, d delivery) e
 	return err
 }
 
-func (w worker) computeAndCommit(ctx context.Context, shard *enginev1.Shard, d delivery) error {
+func (w worker) computeAndCommit(ctx context.Context, shard *enginev1.Shard, d delivery) (*enginev1.Blob, error) {
 	// A shard that kills its worker, as by using up the memory, returns no error to count.
 	if d.count > 2*maxTries {
-		return errors.New("its workers kept dying")
+		return nil, errors.New("its workers kept dying, perhaps for want of memory")
 	}
-	responses := w.NewWriter(ctx, shard.GetId().GetJob())
+	responses := w.newWriter(ctx, shard.GetId().GetJob())
 	err := w.call(ctx, shard, responses)
 	d.freeSlot()
-	blob, closeErr := responses.Close()
-	if err != nil {
-		return err
-	} else if closeErr != nil {
-		return closeErr
+	blob, closeErr := responses.close()
+	if err = cmp.Or(err, closeErr); err != nil {
+		return nil, err
 	}
 	data, err := proto.Marshal(blob)
-	if err != nil {
-		return err
+	if err == nil {
+		// The first attempt to get here wins. Another one's result has the same values.
+		_, err = w.create(ctx, resultKey(shard.GetId()), data)
 	}
-	// The first attempt to get here wins. Another one's result has the same values.
-	if _, err = w.records.Create(ctx, resultKey(shard.GetId()), data); errors.Is(err, jetstream.ErrKeyExists) {
-		return nil
-	}
-	return err
+	return blob, err
 }
 
 // call loads a shard's parts into the service, calls it, and writes down its responses.
@@ -135,7 +138,7 @@ func (w worker) call(ctx context.Context, shard *enginev1.Shard, responses *Writ
 func (w worker) load(ctx context.Context, request proto.Message) error {
 	var digests []string
 	named := map[string]*typev1.Part{}
-	for part := range partsIn(request) {
+	for part := range parts.In(request) {
 		if digest := part.GetDigest(); digest != "" && named[digest] == nil {
 			digests, named[digest] = append(digests, digest), part
 		}
@@ -159,7 +162,7 @@ func (w worker) load(ctx context.Context, request proto.Message) error {
 		return err
 	}
 	stored := partReader{engine: w.Engine}
-	for _, part := range byObject(answer.GetMissing(), named) {
+	for _, part := range inStoredOrder(answer.GetMissing(), named) {
 		data, err := stored.read(ctx, part)
 		if err != nil {
 			return err
@@ -171,14 +174,15 @@ func (w worker) load(ctx context.Context, request proto.Message) error {
 	return nil
 }
 
-// byObject orders parts so that each object is read once.
-func byObject(digests []string, named map[string]*typev1.Part) []*typev1.Part {
+// inStoredOrder orders parts so that each chunk is read once.
+func inStoredOrder(digests []string, named map[string]*typev1.Part) []*typev1.Part {
 	ordered := make([]*typev1.Part, len(digests))
 	for i, digest := range digests {
 		ordered[i] = named[digest]
 	}
 	slices.SortFunc(ordered, func(a, b *typev1.Part) int {
-		return strings.Compare(a.GetLocation().GetObject(), b.GetLocation().GetObject())
+		x, y := a.GetLocation(), b.GetLocation()
+		return cmp.Or(strings.Compare(x.GetObject(), y.GetObject()), cmp.Compare(x.GetOffset(), y.GetOffset()))
 	})
 	return ordered
 }

@@ -21,13 +21,11 @@ func Dial(address string, options ...grpc.DialOption) (*grpc.ClientConn, error) 
 }
 
 // InMemory serves server, until it is stopped, on a connection that opens no port.
-func InMemory(server *grpc.Server) (*grpc.ClientConn, error) {
+func InMemory(server *grpc.Server, options ...grpc.DialOption) (*grpc.ClientConn, error) {
 	listener := bufconn.Listen(1 << 20)
 	go func() { _ = server.Serve(listener) }() // An in-memory listener fails only by being closed.
-	return Dial("passthrough:///memory",
-		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
-			return listener.DialContext(ctx)
-		}))
+	dial := func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) }
+	return Dial("passthrough:///memory", append(options, grpc.WithContextDialer(dial))...)
 }
 
 // Messages yields a stream's messages up to its end. An error is the last thing yielded.

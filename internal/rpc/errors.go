@@ -22,18 +22,25 @@ type Reason struct {
 
 // The reasons that the services give.
 var (
-	InvalidRequest = Reason{"INVALID_REQUEST", codes.InvalidArgument}
-	BadFile        = Reason{"BAD_FILE", codes.InvalidArgument}
-	BadMatrix      = Reason{"BAD_MATRIX", codes.InvalidArgument}
-	UnknownName    = Reason{"UNKNOWN_NAME", codes.InvalidArgument}
-	NoGeneMatches  = Reason{"NO_GENE_MATCHES", codes.InvalidArgument}
-	UnsuitableData = Reason{"UNSUITABLE_DATA", codes.FailedPrecondition}
-	NotFound       = Reason{"NOT_FOUND", codes.NotFound}
-	PartNotLoaded  = Reason{"PART_NOT_LOADED", codes.NotFound}
-	NoResult       = Reason{"NO_RESULT", codes.FailedPrecondition}
-	Cancelled      = Reason{"CANCELLED", codes.Canceled}
-	ShardFailed    = Reason{"SHARD_FAILED", codes.Internal}
-	Internal       = Reason{"INTERNAL", codes.Internal}
+	InvalidRequest   = Reason{"INVALID_REQUEST", codes.InvalidArgument}
+	BadFile          = Reason{"BAD_FILE", codes.InvalidArgument}
+	BadMatrix        = Reason{"BAD_MATRIX", codes.InvalidArgument}
+	UnknownName      = Reason{"UNKNOWN_NAME", codes.InvalidArgument}
+	NoGeneMatches    = Reason{"NO_GENE_MATCHES", codes.InvalidArgument}
+	UnsuitableData   = Reason{"UNSUITABLE_DATA", codes.FailedPrecondition}
+	NotFound         = Reason{"NOT_FOUND", codes.NotFound}
+	PartNotLoaded    = Reason{"PART_NOT_LOADED", codes.NotFound}
+	NoResult         = Reason{"NO_RESULT", codes.FailedPrecondition}
+	Unauthenticated  = Reason{"UNAUTHENTICATED", codes.Unauthenticated}
+	ForeignOrigin    = Reason{"FOREIGN_ORIGIN", codes.PermissionDenied}
+	LimitExceeded    = Reason{"LIMIT_EXCEEDED", codes.ResourceExhausted}
+	RateLimited      = Reason{"RATE_LIMITED", codes.ResourceExhausted}
+	StoreFull        = Reason{"STORE_FULL", codes.ResourceExhausted}
+	StoreUnavailable = Reason{"STORE_UNAVAILABLE", codes.Unavailable}
+	Draining         = Reason{"DRAINING", codes.Unavailable}
+	Cancelled        = Reason{"CANCELLED", codes.Canceled}
+	ShardFailed      = Reason{"SHARD_FAILED", codes.Internal}
+	Internal         = Reason{"INTERNAL", codes.Internal}
 )
 
 // Errorf returns a status error whose message is meant for the user.

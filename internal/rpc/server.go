@@ -7,9 +7,11 @@ import (
 	"runtime/debug"
 
 	"buf.build/go/protovalidate"
+	grpcmetrics "github.com/grpc-ecosystem/go-grpc-middleware/providers/prometheus"
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/logging"
 	validation "github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/protovalidate"
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/recovery"
+	"github.com/prometheus/client_golang/prometheus"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/health"
@@ -20,9 +22,13 @@ import (
 // MaxMessageBytes is the largest message that is received. Larger data travel as parts or chunks.
 const MaxMessageBytes = 128 << 20
 
+var metrics = grpcmetrics.NewServerMetrics(grpcmetrics.WithServerHandlingTimeHistogram())
+
+func init() { prometheus.MustRegister(metrics) }
+
 // NewServer returns a server with the shared interceptors, health and reflection,
-// and the services that register adds.
-func NewServer(log *slog.Logger, register func(grpc.ServiceRegistrar)) *grpc.Server {
+// and the services that register adds. Interceptors among the options run last.
+func NewServer(log *slog.Logger, register func(grpc.ServiceRegistrar), options ...grpc.ServerOption) *grpc.Server {
 	logger := logging.LoggerFunc(func(ctx context.Context, level logging.Level, msg string, fields ...any) {
 		log.Log(ctx, slog.Level(level), msg, fields...)
 	})
@@ -31,9 +37,10 @@ func NewServer(log *slog.Logger, register func(grpc.ServiceRegistrar)) *grpc.Ser
 		log.ErrorContext(ctx, "call panicked", "cause", cause, "stack", string(debug.Stack()))
 		return Internal.Errorf("internal error: the server's log has the cause")
 	})
-	server := grpc.NewServer(
+	server := grpc.NewServer(append([]grpc.ServerOption{
 		grpc.MaxRecvMsgSize(MaxMessageBytes),
 		grpc.ChainUnaryInterceptor(
+			metrics.UnaryServerInterceptor(),
 			logging.UnaryServerInterceptor(logger, logged...),
 			func(ctx context.Context, req any, _ *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
 				response, err := next(ctx, req)
@@ -43,6 +50,7 @@ func NewServer(log *slog.Logger, register func(grpc.ServiceRegistrar)) *grpc.Ser
 			validation.UnaryServerInterceptor(protovalidate.GlobalValidator),
 		),
 		grpc.ChainStreamInterceptor(
+			metrics.StreamServerInterceptor(),
 			logging.StreamServerInterceptor(logger, logged...),
 			func(service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, next grpc.StreamHandler) error {
 				return toStatus(stream.Context(), log, next(service, stream))
@@ -50,7 +58,7 @@ func NewServer(log *slog.Logger, register func(grpc.ServiceRegistrar)) *grpc.Ser
 			recovery.StreamServerInterceptor(recovered),
 			validation.StreamServerInterceptor(protovalidate.GlobalValidator),
 		),
-	)
+	}, options...)...)
 	register(server)
 
 	checks := health.NewServer()

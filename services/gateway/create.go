@@ -3,7 +3,10 @@ package gateway
 import (
 	"context"
 
+	"google.golang.org/protobuf/proto"
+
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/access"
 	"github.com/grnforge/grnforge/internal/engine"
 	"github.com/grnforge/grnforge/internal/parts"
 	"github.com/grnforge/grnforge/internal/rpc"
@@ -14,7 +17,7 @@ import (
 func (s Server) CreateJob(ctx context.Context, request *gatewayv1.CreateJobRequest) (*gatewayv1.Job, error) {
 	key := newName(jobs)
 	if id := request.GetRequestId(); id != "" {
-		key = jobs + "/" + parts.Digest([]byte(id))[:26]
+		key = jobs + "/" + parts.Digest([]byte(access.Owner(ctx) + " " + id))[:26]
 	}
 	record, err := s.Engine.Get(ctx, key)
 	if rpc.NotFound.Is(err) {
@@ -25,11 +28,11 @@ func (s Server) CreateJob(ctx context.Context, request *gatewayv1.CreateJobReque
 	}
 	// A stored job must start even if its caller has gone. A retry finds it not begun only after a crash.
 	if len(record.GetStages()) == 0 {
-		if err := s.Engine.Start(context.WithoutCancel(ctx), key); err != nil {
+		if err := s.Engine.Start(context.WithoutCancel(ctx), record); err != nil {
 			return nil, err
 		}
 	}
-	return jobOf(record)
+	return s.jobOf(record)
 }
 
 func (s Server) createJob(ctx context.Context, key string, asked *gatewayv1.Job) (*engine.Record, error) {
@@ -40,9 +43,9 @@ func (s Server) createJob(ctx context.Context, key string, asked *gatewayv1.Job)
 	if _, err := plan.New(stored); err != nil {
 		return nil, err
 	}
-	w := s.Engine.NewWriter(ctx, key)
-	if err := w.Append(stored); err != nil {
+	described, err := s.describe(ctx, asked, stored.GetJob())
+	if err != nil {
 		return nil, err
 	}
-	return s.Engine.Create(ctx, w, stored.GetJob())
+	return s.create(ctx, key, func(w *engine.Writer) (proto.Message, error) { return described, w.Append(stored) })
 }

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"context"
-	"errors"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -13,16 +12,9 @@ import (
 
 // createDataset stores what fill writes: the parts, and last a StoredDataset. Nothing is kept if it fails.
 func (s Server) createDataset(ctx context.Context, fill func(*engine.Writer) (*gatewayv1.Dataset, error)) (*gatewayv1.Dataset, error) {
-	key := newName(datasets)
-	w := s.Engine.NewWriter(ctx, key)
-	var record *engine.Record
-	dataset, err := fill(w)
-	if err == nil {
-		record, err = s.Engine.Create(ctx, w, dataset)
-	}
+	record, err := s.create(ctx, newName(datasets), func(w *engine.Writer) (proto.Message, error) { return fill(w) })
 	if err != nil {
-		w.Wait()
-		return nil, errors.Join(err, s.Engine.Discard(context.WithoutCancel(ctx), key))
+		return nil, err
 	}
 	return datasetOf(record)
 }
@@ -44,12 +36,20 @@ func (s Server) ListDatasets(ctx context.Context, request *gatewayv1.ListDataset
 
 // DeleteDataset deletes a dataset.
 func (s Server) DeleteDataset(ctx context.Context, request *gatewayv1.DeleteDatasetRequest) (*emptypb.Empty, error) {
-	return &emptypb.Empty{}, s.Engine.Delete(ctx, request.GetName())
+	return &emptypb.Empty{}, s.deleteDataset(ctx, request.GetName())
+}
+
+func (s Server) deleteDataset(ctx context.Context, name string) error {
+	record, err := s.Engine.Get(ctx, name)
+	if err != nil {
+		return err
+	}
+	return s.Engine.Delete(context.WithoutCancel(ctx), record)
 }
 
 func datasetOf(record *engine.Record) (*gatewayv1.Dataset, error) {
 	dataset := &gatewayv1.Dataset{}
 	err := proto.Unmarshal(record.GetResource(), dataset)
-	dataset.Name, dataset.CreateTime = record.GetKey(), record.GetCreateTime()
+	dataset.Name, dataset.CreateTime = record.GetRef().GetKey(), record.GetCreateTime()
 	return dataset, err
 }

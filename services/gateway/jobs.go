@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
 	"github.com/grnforge/grnforge/internal/engine"
@@ -20,24 +21,36 @@ func (s Server) GetJob(ctx context.Context, request *gatewayv1.GetJobRequest) (*
 	if err != nil {
 		return nil, err
 	}
-	return jobOf(record)
+	return s.jobOf(record)
 }
 
 // ListJobs returns a page of jobs.
 func (s Server) ListJobs(ctx context.Context, request *gatewayv1.ListJobsRequest) (*gatewayv1.ListJobsResponse, error) {
-	found, token, err := page(ctx, s.Engine, jobs, request, jobOf)
+	found, token, err := page(ctx, s.Engine, jobs, request, s.jobOf)
 	return &gatewayv1.ListJobsResponse{Jobs: found, NextPageToken: token}, err
 }
 
 // WatchJob streams a job until it has ended.
 func (s Server) WatchJob(request *gatewayv1.WatchJobRequest, stream gatewayv1.GatewayService_WatchJobServer) error {
-	return s.Engine.Watch(stream.Context(), request.GetName(), func(record *engine.Record, progress engine.Progress) error {
-		job, err := jobWithProgress(record, progress)
+	ctx, stop := context.WithCancel(stream.Context())
+	defer stop()
+	defer context.AfterFunc(s.Draining, stop)()
+	// The pace is that seen by this watch, as the job may have stood still before it.
+	var since pace
+	err := s.Engine.Watch(ctx, request.GetName(), func(record *engine.Record, progress engine.Progress) error {
+		if since.time.IsZero() {
+			since = pace{time.Now(), progress.Fraction}
+		}
+		job, err := s.jobWithProgress(record, progress, since)
 		if err != nil {
 			return err
 		}
 		return stream.Send(job)
 	})
+	if err != nil && s.Draining.Err() != nil {
+		return rpc.Draining.Errorf("the gateway is shutting down: watch again")
+	}
+	return err
 }
 
 // CancelJob ends a running job.
@@ -46,30 +59,51 @@ func (s Server) CancelJob(ctx context.Context, request *gatewayv1.CancelJobReque
 	if err != nil {
 		return nil, err
 	}
-	return jobOf(record)
+	return s.jobOf(record)
 }
 
 // DeleteJob deletes a job and its result.
 func (s Server) DeleteJob(ctx context.Context, request *gatewayv1.DeleteJobRequest) (*emptypb.Empty, error) {
-	return &emptypb.Empty{}, s.Engine.Delete(ctx, request.GetName())
+	record, err := s.Engine.Get(ctx, request.GetName())
+	if err != nil {
+		return nil, err
+	}
+	return &emptypb.Empty{}, s.deleteJob(context.WithoutCancel(ctx), record)
 }
 
-func jobOf(record *engine.Record) (*gatewayv1.Job, error) {
-	return jobWithProgress(record, engine.ProgressOf(record))
+func (s Server) deleteJob(ctx context.Context, record *engine.Record) error {
+	job, err := s.jobOf(record)
+	if err != nil {
+		return err
+	}
+	if err := s.Engine.Delete(ctx, record); err != nil || !job.GetOwnsDataset() {
+		return err
+	}
+	if err := s.deleteDataset(ctx, job.GetDataset()); !rpc.NotFound.Is(err) {
+		return err
+	}
+	return nil
 }
 
-func jobWithProgress(record *engine.Record, progress engine.Progress) (*gatewayv1.Job, error) {
+func (s Server) jobOf(record *engine.Record) (*gatewayv1.Job, error) {
+	return s.jobWithProgress(record, engine.ProgressOf(record), pace{time: record.GetCreateTime().AsTime()})
+}
+
+func (s Server) jobWithProgress(record *engine.Record, progress engine.Progress, since pace) (*gatewayv1.Job, error) {
 	job := &gatewayv1.Job{}
 	if err := proto.Unmarshal(record.GetResource(), job); err != nil {
 		return nil, err
 	}
-	job.Name, job.CreateTime, job.EndTime = record.GetKey(), record.GetCreateTime(), record.GetEndTime()
+	job.Name, job.CreateTime, job.EndTime = record.GetRef().GetKey(), record.GetCreateTime(), record.GetEndTime()
+	if job.GetEndTime() != nil && s.Limits.Retention > 0 {
+		job.ExpireTime = timestamppb.New(job.GetEndTime().AsTime().Add(s.Limits.Retention))
+	}
 	job.Progress = &gatewayv1.JobProgress{Fraction: progress.Fraction}
 	switch outcome := record.GetOutcome(); {
 	case outcome == nil:
 		job.State = gatewayv1.Job_STATE_RUNNING
 		job.Progress.Stage, job.Progress.Note = progress.Stage, progress.Note
-		job.Progress.TimeLeft = timeLeft(time.Since(record.GetCreateTime().AsTime()), progress.Fraction)
+		job.Progress.TimeLeft = since.timeLeft(progress.Fraction)
 	case codes.Code(outcome.GetCode()) == codes.OK:
 		job.State = gatewayv1.Job_STATE_SUCCEEDED
 	case codes.Code(outcome.GetCode()) == codes.Canceled:
@@ -80,10 +114,17 @@ func jobWithProgress(record *engine.Record, progress engine.Progress) (*gatewayv
 	return job, nil
 }
 
-// timeLeft assumes that the job keeps its pace. The first hundredth says too little about that.
-func timeLeft(elapsed time.Duration, fraction float64) *durationpb.Duration {
-	if fraction < 0.01 {
+// pace is how far a job was at some time.
+type pace struct {
+	time     time.Time
+	fraction float64
+}
+
+// timeLeft assumes that the job keeps its pace. A first hundredth says too little about that.
+func (p pace) timeLeft(fraction float64) *durationpb.Duration {
+	gained := fraction - p.fraction
+	if gained < 0.01 {
 		return nil
 	}
-	return durationpb.New(time.Duration(float64(elapsed) * (1 - fraction) / fraction))
+	return durationpb.New(time.Duration(float64(time.Since(p.time)) * (1 - fraction) / gained))
 }

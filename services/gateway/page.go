@@ -40,7 +40,7 @@ func page[R any](ctx context.Context, e *engine.Engine, collection string, reque
 	var token []byte
 	if size := min(cmp.Or(int(request.GetPageSize()), defaultPageSize), maxPageSize); len(records) > size {
 		records = records[:size]
-		if token, err = proto.Marshal(&engine.Record{Key: records[size-1].GetKey(), CreateTime: records[size-1].GetCreateTime()}); err != nil {
+		if token, err = proto.Marshal(&engine.Record{Ref: &engine.Ref{Key: records[size-1].GetRef().GetKey()}, CreateTime: records[size-1].GetCreateTime()}); err != nil {
 			return nil, "", err
 		}
 	}

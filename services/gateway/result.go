@@ -20,12 +20,19 @@ var errEnough = errors.New("all edges that were asked for have been sent")
 // ReadResult streams the network of a job that has succeeded.
 func (s Server) ReadResult(request *gatewayv1.ReadResultRequest, stream gatewayv1.GatewayService_ReadResultServer) error {
 	ctx := stream.Context()
-	p, results, err := s.finished(ctx, request.GetName())
+	record, p, err := s.finished(ctx, request.GetName())
 	if err != nil {
 		return err
 	}
+	job, err := s.jobOf(record)
+	if err != nil {
+		return err
+	}
+	if err := stream.Send(&gatewayv1.ReadResultResponse{Content: &gatewayv1.ReadResultResponse_Job{Job: job}}); err != nil {
+		return err
+	}
 	cut := newCutter(request)
-	err = p.Result(ctx, results, func(response *gatewayv1.ReadResultResponse) error {
+	err = p.Result(ctx, s.Engine.Results(record), func(response *gatewayv1.ReadResultResponse) error {
 		if run, ok := response.GetContent().(*gatewayv1.ReadResultResponse_Edges); ok {
 			if cut.left == 0 {
 				return errEnough
@@ -42,26 +49,26 @@ func (s Server) ReadResult(request *gatewayv1.ReadResultRequest, stream gatewayv
 
 // ReadTables streams the further tables of a job that has succeeded.
 func (s Server) ReadTables(request *gatewayv1.ReadTablesRequest, stream gatewayv1.GatewayService_ReadTablesServer) error {
-	p, results, err := s.finished(stream.Context(), request.GetName())
+	record, p, err := s.finished(stream.Context(), request.GetName())
 	if err != nil {
 		return err
 	}
-	return p.Tables(stream.Context(), results, stream.Send)
+	return p.Tables(stream.Context(), s.Engine.Results(record), stream.Send)
 }
 
-// finished returns the plan and the results of a job that has succeeded.
-func (s Server) finished(ctx context.Context, name string) (_ *plan.Plan, none engine.Results, _ error) {
+// finished returns the record and the plan of a job that has succeeded.
+func (s Server) finished(ctx context.Context, name string) (*engine.Record, *plan.Plan, error) {
 	record, err := s.Engine.Get(ctx, name)
 	if err != nil {
-		return nil, none, err
+		return nil, nil, err
 	}
 	if outcome := record.GetOutcome(); outcome == nil {
-		return nil, none, rpc.NoResult.Errorf("%s is still running", name)
+		return nil, nil, rpc.NoResult.Errorf("%s is still running", name)
 	} else if codes.Code(outcome.GetCode()) != codes.OK {
-		return nil, none, rpc.NoResult.Errorf("%s has no result: %s", name, outcome.GetMessage())
+		return nil, nil, rpc.NoResult.Errorf("%s has no result: %s", name, outcome.GetMessage())
 	}
 	p, err := s.plan(ctx, record)
-	return p, s.Engine.Results(record), err
+	return record, p, err
 }
 
 // cutter keeps the best edges of a ranking as they pass.

@@ -20,6 +20,16 @@ const (
 type Server struct {
 	gatewayv1.UnimplementedGatewayServiceServer
 	Engine *engine.Engine
+	Limits Limits
+	// Draining ends when the process is about to, and with it all watches, so that their clients go elsewhere.
+	Draining context.Context
+
+	admissions *admissions
+}
+
+// New returns a gateway.
+func New(draining context.Context, e *engine.Engine, limits Limits) Server {
+	return Server{Engine: e, Limits: limits, Draining: draining, admissions: &admissions{}}
 }
 
 // ListMethods lists the methods and combiners.

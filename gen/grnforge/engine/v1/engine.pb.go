@@ -30,7 +30,9 @@ const (
 type Blob struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The parts, in order.
-	Parts         []*v1.Part `protobuf:"bytes,1,rep,name=parts,proto3" json:"parts,omitempty"`
+	Parts []*v1.Part `protobuf:"bytes,1,rep,name=parts,proto3" json:"parts,omitempty"`
+	// The bytes that were stored for it, with the parts in its messages.
+	Bytes         int64 `protobuf:"varint,2,opt,name=bytes,proto3" json:"bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -72,11 +74,91 @@ func (x *Blob) GetParts() []*v1.Part {
 	return nil
 }
 
+func (x *Blob) GetBytes() int64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+// Names a record, and one life of it: a name can be deleted and used again.
+type Ref struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The resource's name, COLLECTION/ID.
+	Key string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// Whose it is. Empty on a server without tokens.
+	Owner string `protobuf:"bytes,2,opt,name=owner,proto3" json:"owner,omitempty"`
+	// The random name under which its bulk data and results are stored.
+	Uid string `protobuf:"bytes,3,opt,name=uid,proto3" json:"uid,omitempty"`
+	// The trace in which it was created, as W3C headers.
+	Trace         map[string]string `protobuf:"bytes,4,rep,name=trace,proto3" json:"trace,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Ref) Reset() {
+	*x = Ref{}
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Ref) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Ref) ProtoMessage() {}
+
+func (x *Ref) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Ref.ProtoReflect.Descriptor instead.
+func (*Ref) Descriptor() ([]byte, []int) {
+	return file_grnforge_engine_v1_engine_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Ref) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Ref) GetOwner() string {
+	if x != nil {
+		return x.Owner
+	}
+	return ""
+}
+
+func (x *Ref) GetUid() string {
+	if x != nil {
+		return x.Uid
+	}
+	return ""
+}
+
+func (x *Ref) GetTrace() map[string]string {
+	if x != nil {
+		return x.Trace
+	}
+	return nil
+}
+
 // The stored state of a dataset or a job.
 type Record struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The key under which it is stored.
-	Key string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// Which record it is.
+	Ref *Ref `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
 	// What lists show of it: a serialised resource of the gateway.
 	Resource []byte `protobuf:"bytes,2,opt,name=resource,proto3" json:"resource,omitempty"`
 	// Its bulk, which never changes: a dataset's labels and blocks, or all that a job is planned from.
@@ -88,14 +170,16 @@ type Record struct {
 	// How a job ended: OK, CANCELLED or the failure. Unset while it runs.
 	Outcome *status.Status `protobuf:"bytes,6,opt,name=outcome,proto3" json:"outcome,omitempty"`
 	// When a job ended.
-	EndTime       *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	EndTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	// The size of its bulk data and results.
+	Bytes         int64 `protobuf:"varint,8,opt,name=bytes,proto3" json:"bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Record) Reset() {
 	*x = Record{}
-	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[1]
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -107,7 +191,7 @@ func (x *Record) String() string {
 func (*Record) ProtoMessage() {}
 
 func (x *Record) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[1]
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -120,14 +204,14 @@ func (x *Record) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Record.ProtoReflect.Descriptor instead.
 func (*Record) Descriptor() ([]byte, []int) {
-	return file_grnforge_engine_v1_engine_proto_rawDescGZIP(), []int{1}
+	return file_grnforge_engine_v1_engine_proto_rawDescGZIP(), []int{2}
 }
 
-func (x *Record) GetKey() string {
+func (x *Record) GetRef() *Ref {
 	if x != nil {
-		return x.Key
+		return x.Ref
 	}
-	return ""
+	return nil
 }
 
 func (x *Record) GetResource() []byte {
@@ -172,6 +256,13 @@ func (x *Record) GetEndTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Record) GetBytes() int64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
 // The state of one stage of a job.
 type Stage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -184,14 +275,16 @@ type Stage struct {
 	// The number of shards that have been queued, which are the first ones.
 	Opened int32 `protobuf:"varint,4,opt,name=opened,proto3" json:"opened,omitempty"`
 	// The shards that are queued and not yet finished.
-	InFlight      []int32 `protobuf:"varint,5,rep,packed,name=in_flight,json=inFlight,proto3" json:"in_flight,omitempty"`
+	InFlight []int32 `protobuf:"varint,5,rep,packed,name=in_flight,json=inFlight,proto3" json:"in_flight,omitempty"`
+	// The full name of the service that runs its shards.
+	Service       string `protobuf:"bytes,6,opt,name=service,proto3" json:"service,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Stage) Reset() {
 	*x = Stage{}
-	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[2]
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -203,7 +296,7 @@ func (x *Stage) String() string {
 func (*Stage) ProtoMessage() {}
 
 func (x *Stage) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[2]
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -216,7 +309,7 @@ func (x *Stage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stage.ProtoReflect.Descriptor instead.
 func (*Stage) Descriptor() ([]byte, []int) {
-	return file_grnforge_engine_v1_engine_proto_rawDescGZIP(), []int{2}
+	return file_grnforge_engine_v1_engine_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Stage) GetName() string {
@@ -254,11 +347,18 @@ func (x *Stage) GetInFlight() []int32 {
 	return nil
 }
 
+func (x *Stage) GetService() string {
+	if x != nil {
+		return x.Service
+	}
+	return ""
+}
+
 // Names one shard.
 type ShardId struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The job's key.
-	Job string `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	// The job.
+	Job *Ref `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
 	// The stage's index.
 	Stage int32 `protobuf:"varint,2,opt,name=stage,proto3" json:"stage,omitempty"`
 	// The shard's index in the stage.
@@ -269,7 +369,7 @@ type ShardId struct {
 
 func (x *ShardId) Reset() {
 	*x = ShardId{}
-	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[3]
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -281,7 +381,7 @@ func (x *ShardId) String() string {
 func (*ShardId) ProtoMessage() {}
 
 func (x *ShardId) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[3]
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -294,14 +394,14 @@ func (x *ShardId) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShardId.ProtoReflect.Descriptor instead.
 func (*ShardId) Descriptor() ([]byte, []int) {
-	return file_grnforge_engine_v1_engine_proto_rawDescGZIP(), []int{3}
+	return file_grnforge_engine_v1_engine_proto_rawDescGZIP(), []int{4}
 }
 
-func (x *ShardId) GetJob() string {
+func (x *ShardId) GetJob() *Ref {
 	if x != nil {
 		return x.Job
 	}
-	return ""
+	return nil
 }
 
 func (x *ShardId) GetStage() int32 {
@@ -333,7 +433,7 @@ type Shard struct {
 
 func (x *Shard) Reset() {
 	*x = Shard{}
-	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[4]
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -345,7 +445,7 @@ func (x *Shard) String() string {
 func (*Shard) ProtoMessage() {}
 
 func (x *Shard) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[4]
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -358,7 +458,7 @@ func (x *Shard) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shard.ProtoReflect.Descriptor instead.
 func (*Shard) Descriptor() ([]byte, []int) {
-	return file_grnforge_engine_v1_engine_proto_rawDescGZIP(), []int{4}
+	return file_grnforge_engine_v1_engine_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Shard) GetId() *ShardId {
@@ -385,17 +485,19 @@ func (x *Shard) GetRequest() *Blob {
 // A queued request to advance a job.
 type Step struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The job's key.
-	Job string `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	// The job.
+	Job *Ref `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
 	// The shard that has finished. Unset in a job's first step.
-	Finished      *ShardId `protobuf:"bytes,2,opt,name=finished,proto3" json:"finished,omitempty"`
+	Finished *ShardId `protobuf:"bytes,2,opt,name=finished,proto3" json:"finished,omitempty"`
+	// The size of its result.
+	Bytes         int64 `protobuf:"varint,3,opt,name=bytes,proto3" json:"bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[5]
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -407,7 +509,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[5]
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -420,14 +522,14 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_grnforge_engine_v1_engine_proto_rawDescGZIP(), []int{5}
+	return file_grnforge_engine_v1_engine_proto_rawDescGZIP(), []int{6}
 }
 
-func (x *Step) GetJob() string {
+func (x *Step) GetJob() *Ref {
 	if x != nil {
 		return x.Job
 	}
-	return ""
+	return nil
 }
 
 func (x *Step) GetFinished() *ShardId {
@@ -435,6 +537,13 @@ func (x *Step) GetFinished() *ShardId {
 		return x.Finished
 	}
 	return nil
+}
+
+func (x *Step) GetBytes() int64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
 }
 
 // An unstored report from a running shard.
@@ -450,7 +559,7 @@ type Snapshot struct {
 
 func (x *Snapshot) Reset() {
 	*x = Snapshot{}
-	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[6]
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -462,7 +571,7 @@ func (x *Snapshot) String() string {
 func (*Snapshot) ProtoMessage() {}
 
 func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[6]
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -475,7 +584,7 @@ func (x *Snapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
 func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_grnforge_engine_v1_engine_proto_rawDescGZIP(), []int{6}
+	return file_grnforge_engine_v1_engine_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Snapshot) GetId() *ShardId {
@@ -492,43 +601,124 @@ func (x *Snapshot) GetProgress() *v1.Progress {
 	return nil
 }
 
+// An unstored sign of life from a process that runs shards.
+type Offer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The process's random name.
+	Worker string `protobuf:"bytes,1,opt,name=worker,proto3" json:"worker,omitempty"`
+	// The full names of its services.
+	Services []string `protobuf:"bytes,2,rep,name=services,proto3" json:"services,omitempty"`
+	// The number of shards that it runs at once.
+	Slots         int32 `protobuf:"varint,3,opt,name=slots,proto3" json:"slots,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Offer) Reset() {
+	*x = Offer{}
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Offer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Offer) ProtoMessage() {}
+
+func (x *Offer) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_engine_v1_engine_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Offer.ProtoReflect.Descriptor instead.
+func (*Offer) Descriptor() ([]byte, []int) {
+	return file_grnforge_engine_v1_engine_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Offer) GetWorker() string {
+	if x != nil {
+		return x.Worker
+	}
+	return ""
+}
+
+func (x *Offer) GetServices() []string {
+	if x != nil {
+		return x.Services
+	}
+	return nil
+}
+
+func (x *Offer) GetSlots() int32 {
+	if x != nil {
+		return x.Slots
+	}
+	return 0
+}
+
 var File_grnforge_engine_v1_engine_proto protoreflect.FileDescriptor
 
 const file_grnforge_engine_v1_engine_proto_rawDesc = "" +
 	"\n" +
-	"\x1fgrnforge/engine/v1/engine.proto\x12\x12grnforge.engine.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x1bgrnforge/type/v1/part.proto\x1a\x1fgrnforge/type/v1/progress.proto\"4\n" +
+	"\x1fgrnforge/engine/v1/engine.proto\x12\x12grnforge.engine.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a\x1bgrnforge/type/v1/part.proto\x1a\x1fgrnforge/type/v1/progress.proto\"J\n" +
 	"\x04Blob\x12,\n" +
-	"\x05parts\x18\x01 \x03(\v2\x16.grnforge.type.v1.PartR\x05parts\"\xbf\x02\n" +
-	"\x06Record\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x1a\n" +
+	"\x05parts\x18\x01 \x03(\v2\x16.grnforge.type.v1.PartR\x05parts\x12\x14\n" +
+	"\x05bytes\x18\x02 \x01(\x03R\x05bytes\"\xb3\x01\n" +
+	"\x03Ref\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05owner\x18\x02 \x01(\tR\x05owner\x12\x10\n" +
+	"\x03uid\x18\x03 \x01(\tR\x03uid\x128\n" +
+	"\x05trace\x18\x04 \x03(\v2\".grnforge.engine.v1.Ref.TraceEntryR\x05trace\x1a8\n" +
+	"\n" +
+	"TraceEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xee\x02\n" +
+	"\x06Record\x12)\n" +
+	"\x03ref\x18\x01 \x01(\v2\x17.grnforge.engine.v1.RefR\x03ref\x12\x1a\n" +
 	"\bresource\x18\x02 \x01(\fR\bresource\x122\n" +
 	"\acontent\x18\x03 \x01(\v2\x18.grnforge.engine.v1.BlobR\acontent\x12;\n" +
 	"\vcreate_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x121\n" +
 	"\x06stages\x18\x05 \x03(\v2\x19.grnforge.engine.v1.StageR\x06stages\x12,\n" +
 	"\aoutcome\x18\x06 \x01(\v2\x12.google.rpc.StatusR\aoutcome\x125\n" +
-	"\bend_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\"\x90\x01\n" +
+	"\bend_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12\x14\n" +
+	"\x05bytes\x18\b \x01(\x03R\x05bytes\"\xaa\x01\n" +
 	"\x05Stage\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06weight\x18\x02 \x01(\x01R\x06weight\x12\x1b\n" +
 	"\x06shards\x18\x03 \x01(\x05H\x00R\x06shards\x88\x01\x01\x12\x16\n" +
 	"\x06opened\x18\x04 \x01(\x05R\x06opened\x12\x1b\n" +
-	"\tin_flight\x18\x05 \x03(\x05R\binFlightB\t\n" +
-	"\a_shards\"G\n" +
-	"\aShardId\x12\x10\n" +
-	"\x03job\x18\x01 \x01(\tR\x03job\x12\x14\n" +
+	"\tin_flight\x18\x05 \x03(\x05R\binFlight\x12\x18\n" +
+	"\aservice\x18\x06 \x01(\tR\aserviceB\t\n" +
+	"\a_shards\"`\n" +
+	"\aShardId\x12)\n" +
+	"\x03job\x18\x01 \x01(\v2\x17.grnforge.engine.v1.RefR\x03job\x12\x14\n" +
 	"\x05stage\x18\x02 \x01(\x05R\x05stage\x12\x14\n" +
 	"\x05index\x18\x03 \x01(\x05R\x05index\"\x80\x01\n" +
 	"\x05Shard\x12+\n" +
 	"\x02id\x18\x01 \x01(\v2\x1b.grnforge.engine.v1.ShardIdR\x02id\x12\x16\n" +
 	"\x06method\x18\x02 \x01(\tR\x06method\x122\n" +
-	"\arequest\x18\x03 \x01(\v2\x18.grnforge.engine.v1.BlobR\arequest\"Q\n" +
-	"\x04Step\x12\x10\n" +
-	"\x03job\x18\x01 \x01(\tR\x03job\x127\n" +
-	"\bfinished\x18\x02 \x01(\v2\x1b.grnforge.engine.v1.ShardIdR\bfinished\"o\n" +
+	"\arequest\x18\x03 \x01(\v2\x18.grnforge.engine.v1.BlobR\arequest\"\x80\x01\n" +
+	"\x04Step\x12)\n" +
+	"\x03job\x18\x01 \x01(\v2\x17.grnforge.engine.v1.RefR\x03job\x127\n" +
+	"\bfinished\x18\x02 \x01(\v2\x1b.grnforge.engine.v1.ShardIdR\bfinished\x12\x14\n" +
+	"\x05bytes\x18\x03 \x01(\x03R\x05bytes\"o\n" +
 	"\bSnapshot\x12+\n" +
 	"\x02id\x18\x01 \x01(\v2\x1b.grnforge.engine.v1.ShardIdR\x02id\x126\n" +
-	"\bprogress\x18\x02 \x01(\v2\x1a.grnforge.type.v1.ProgressR\bprogressB\xcd\x01\n" +
+	"\bprogress\x18\x02 \x01(\v2\x1a.grnforge.type.v1.ProgressR\bprogress\"Q\n" +
+	"\x05Offer\x12\x16\n" +
+	"\x06worker\x18\x01 \x01(\tR\x06worker\x12\x1a\n" +
+	"\bservices\x18\x02 \x03(\tR\bservices\x12\x14\n" +
+	"\x05slots\x18\x03 \x01(\x05R\x05slotsB\xcd\x01\n" +
 	"\x16com.grnforge.engine.v1B\vEngineProtoP\x01Z<github.com/grnforge/grnforge/gen/grnforge/engine/v1;enginev1\xa2\x02\x03GEX\xaa\x02\x12Grnforge.Engine.V1\xca\x02\x12Grnforge\\Engine\\V1\xe2\x02\x1eGrnforge\\Engine\\V1\\GPBMetadata\xea\x02\x14Grnforge::Engine::V1b\x06proto3"
 
 var (
@@ -543,37 +733,44 @@ func file_grnforge_engine_v1_engine_proto_rawDescGZIP() []byte {
 	return file_grnforge_engine_v1_engine_proto_rawDescData
 }
 
-var file_grnforge_engine_v1_engine_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_grnforge_engine_v1_engine_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_grnforge_engine_v1_engine_proto_goTypes = []any{
 	(*Blob)(nil),                  // 0: grnforge.engine.v1.Blob
-	(*Record)(nil),                // 1: grnforge.engine.v1.Record
-	(*Stage)(nil),                 // 2: grnforge.engine.v1.Stage
-	(*ShardId)(nil),               // 3: grnforge.engine.v1.ShardId
-	(*Shard)(nil),                 // 4: grnforge.engine.v1.Shard
-	(*Step)(nil),                  // 5: grnforge.engine.v1.Step
-	(*Snapshot)(nil),              // 6: grnforge.engine.v1.Snapshot
-	(*v1.Part)(nil),               // 7: grnforge.type.v1.Part
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(*status.Status)(nil),         // 9: google.rpc.Status
-	(*v1.Progress)(nil),           // 10: grnforge.type.v1.Progress
+	(*Ref)(nil),                   // 1: grnforge.engine.v1.Ref
+	(*Record)(nil),                // 2: grnforge.engine.v1.Record
+	(*Stage)(nil),                 // 3: grnforge.engine.v1.Stage
+	(*ShardId)(nil),               // 4: grnforge.engine.v1.ShardId
+	(*Shard)(nil),                 // 5: grnforge.engine.v1.Shard
+	(*Step)(nil),                  // 6: grnforge.engine.v1.Step
+	(*Snapshot)(nil),              // 7: grnforge.engine.v1.Snapshot
+	(*Offer)(nil),                 // 8: grnforge.engine.v1.Offer
+	nil,                           // 9: grnforge.engine.v1.Ref.TraceEntry
+	(*v1.Part)(nil),               // 10: grnforge.type.v1.Part
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
+	(*status.Status)(nil),         // 12: google.rpc.Status
+	(*v1.Progress)(nil),           // 13: grnforge.type.v1.Progress
 }
 var file_grnforge_engine_v1_engine_proto_depIdxs = []int32{
-	7,  // 0: grnforge.engine.v1.Blob.parts:type_name -> grnforge.type.v1.Part
-	0,  // 1: grnforge.engine.v1.Record.content:type_name -> grnforge.engine.v1.Blob
-	8,  // 2: grnforge.engine.v1.Record.create_time:type_name -> google.protobuf.Timestamp
-	2,  // 3: grnforge.engine.v1.Record.stages:type_name -> grnforge.engine.v1.Stage
-	9,  // 4: grnforge.engine.v1.Record.outcome:type_name -> google.rpc.Status
-	8,  // 5: grnforge.engine.v1.Record.end_time:type_name -> google.protobuf.Timestamp
-	3,  // 6: grnforge.engine.v1.Shard.id:type_name -> grnforge.engine.v1.ShardId
-	0,  // 7: grnforge.engine.v1.Shard.request:type_name -> grnforge.engine.v1.Blob
-	3,  // 8: grnforge.engine.v1.Step.finished:type_name -> grnforge.engine.v1.ShardId
-	3,  // 9: grnforge.engine.v1.Snapshot.id:type_name -> grnforge.engine.v1.ShardId
-	10, // 10: grnforge.engine.v1.Snapshot.progress:type_name -> grnforge.type.v1.Progress
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	10, // 0: grnforge.engine.v1.Blob.parts:type_name -> grnforge.type.v1.Part
+	9,  // 1: grnforge.engine.v1.Ref.trace:type_name -> grnforge.engine.v1.Ref.TraceEntry
+	1,  // 2: grnforge.engine.v1.Record.ref:type_name -> grnforge.engine.v1.Ref
+	0,  // 3: grnforge.engine.v1.Record.content:type_name -> grnforge.engine.v1.Blob
+	11, // 4: grnforge.engine.v1.Record.create_time:type_name -> google.protobuf.Timestamp
+	3,  // 5: grnforge.engine.v1.Record.stages:type_name -> grnforge.engine.v1.Stage
+	12, // 6: grnforge.engine.v1.Record.outcome:type_name -> google.rpc.Status
+	11, // 7: grnforge.engine.v1.Record.end_time:type_name -> google.protobuf.Timestamp
+	1,  // 8: grnforge.engine.v1.ShardId.job:type_name -> grnforge.engine.v1.Ref
+	4,  // 9: grnforge.engine.v1.Shard.id:type_name -> grnforge.engine.v1.ShardId
+	0,  // 10: grnforge.engine.v1.Shard.request:type_name -> grnforge.engine.v1.Blob
+	1,  // 11: grnforge.engine.v1.Step.job:type_name -> grnforge.engine.v1.Ref
+	4,  // 12: grnforge.engine.v1.Step.finished:type_name -> grnforge.engine.v1.ShardId
+	4,  // 13: grnforge.engine.v1.Snapshot.id:type_name -> grnforge.engine.v1.ShardId
+	13, // 14: grnforge.engine.v1.Snapshot.progress:type_name -> grnforge.type.v1.Progress
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_engine_v1_engine_proto_init() }
@@ -581,14 +778,14 @@ func file_grnforge_engine_v1_engine_proto_init() {
 	if File_grnforge_engine_v1_engine_proto != nil {
 		return
 	}
-	file_grnforge_engine_v1_engine_proto_msgTypes[2].OneofWrappers = []any{}
+	file_grnforge_engine_v1_engine_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_engine_v1_engine_proto_rawDesc), len(file_grnforge_engine_v1_engine_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -760,7 +760,7 @@ func (x *ReadResultRequest) GetTopPerTarget() int32 {
 	return 0
 }
 
-// One message of a result: the summary, then all gene names, then the edges.
+// One message of a result: the job, the summary, all gene names, then the edges.
 type ReadResultResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What the message holds.
@@ -770,6 +770,7 @@ type ReadResultResponse struct {
 	//	*ReadResultResponse_Summary
 	//	*ReadResultResponse_Genes
 	//	*ReadResultResponse_Edges
+	//	*ReadResultResponse_Job
 	Content       isReadResultResponse_Content `protobuf_oneof:"content"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -839,6 +840,15 @@ func (x *ReadResultResponse) GetEdges() *v1.Edges {
 	return nil
 }
 
+func (x *ReadResultResponse) GetJob() *Job {
+	if x != nil {
+		if x, ok := x.Content.(*ReadResultResponse_Job); ok {
+			return x.Job
+		}
+	}
+	return nil
+}
+
 type isReadResultResponse_Content interface {
 	isReadResultResponse_Content()
 }
@@ -858,11 +868,18 @@ type ReadResultResponse_Edges struct {
 	Edges *v1.Edges `protobuf:"bytes,3,opt,name=edges,proto3,oneof"`
 }
 
+type ReadResultResponse_Job struct {
+	// The job that made it, with its version, options, inputs and times.
+	Job *Job `protobuf:"bytes,4,opt,name=job,proto3,oneof"`
+}
+
 func (*ReadResultResponse_Summary) isReadResultResponse_Content() {}
 
 func (*ReadResultResponse_Genes) isReadResultResponse_Content() {}
 
 func (*ReadResultResponse_Edges) isReadResultResponse_Content() {}
+
+func (*ReadResultResponse_Job) isReadResultResponse_Content() {}
 
 // The request for ReadTables.
 type ReadTablesRequest struct {
@@ -1229,11 +1246,12 @@ const file_grnforge_gateway_v1_gateway_proto_rawDesc = "" +
 	"\x11ReadResultRequest\x120\n" +
 	"\x04name\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^jobs/[a-z0-9]{1,63}$R\x04name\x12\x19\n" +
 	"\x03top\x18\x02 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x03top\x12-\n" +
-	"\x0etop_per_target\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\ftopPerTarget\"\xc2\x01\n" +
+	"\x0etop_per_target\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\ftopPerTarget\"\xf0\x01\n" +
 	"\x12ReadResultResponse\x128\n" +
 	"\asummary\x18\x01 \x01(\v2\x1c.grnforge.gateway.v1.SummaryH\x00R\asummary\x126\n" +
 	"\x05genes\x18\x02 \x01(\v2\x1e.grnforge.gateway.v1.GeneNamesH\x00R\x05genes\x12/\n" +
-	"\x05edges\x18\x03 \x01(\v2\x17.grnforge.type.v1.EdgesH\x00R\x05edgesB\t\n" +
+	"\x05edges\x18\x03 \x01(\v2\x17.grnforge.type.v1.EdgesH\x00R\x05edges\x12,\n" +
+	"\x03job\x18\x04 \x01(\v2\x18.grnforge.gateway.v1.JobH\x00R\x03jobB\t\n" +
 	"\acontent\"E\n" +
 	"\x11ReadTablesRequest\x120\n" +
 	"\x04name\x18\x01 \x01(\tB\x1c\xbaH\x19r\x172\x15^jobs/[a-z0-9]{1,63}$R\x04name\"!\n" +
@@ -1334,46 +1352,47 @@ var file_grnforge_gateway_v1_gateway_proto_depIdxs = []int32{
 	25, // 6: grnforge.gateway.v1.ReadResultResponse.summary:type_name -> grnforge.gateway.v1.Summary
 	15, // 7: grnforge.gateway.v1.ReadResultResponse.genes:type_name -> grnforge.gateway.v1.GeneNames
 	26, // 8: grnforge.gateway.v1.ReadResultResponse.edges:type_name -> grnforge.type.v1.Edges
-	18, // 9: grnforge.gateway.v1.ListMethodsResponse.methods:type_name -> grnforge.gateway.v1.Method
-	18, // 10: grnforge.gateway.v1.ListMethodsResponse.combiners:type_name -> grnforge.gateway.v1.Method
-	19, // 11: grnforge.gateway.v1.Method.options:type_name -> grnforge.gateway.v1.Option
-	0,  // 12: grnforge.gateway.v1.GatewayService.UploadDataset:input_type -> grnforge.gateway.v1.UploadDatasetRequest
-	27, // 13: grnforge.gateway.v1.GatewayService.UploadRankings:input_type -> grnforge.gateway.v1.UploadRankingsRequest
-	1,  // 14: grnforge.gateway.v1.GatewayService.GetDataset:input_type -> grnforge.gateway.v1.GetDatasetRequest
-	2,  // 15: grnforge.gateway.v1.GatewayService.ListDatasets:input_type -> grnforge.gateway.v1.ListDatasetsRequest
-	4,  // 16: grnforge.gateway.v1.GatewayService.DeleteDataset:input_type -> grnforge.gateway.v1.DeleteDatasetRequest
-	28, // 17: grnforge.gateway.v1.GatewayService.Check:input_type -> grnforge.gateway.v1.CheckRequest
-	5,  // 18: grnforge.gateway.v1.GatewayService.CreateJob:input_type -> grnforge.gateway.v1.CreateJobRequest
-	6,  // 19: grnforge.gateway.v1.GatewayService.GetJob:input_type -> grnforge.gateway.v1.GetJobRequest
-	7,  // 20: grnforge.gateway.v1.GatewayService.ListJobs:input_type -> grnforge.gateway.v1.ListJobsRequest
-	9,  // 21: grnforge.gateway.v1.GatewayService.WatchJob:input_type -> grnforge.gateway.v1.WatchJobRequest
-	10, // 22: grnforge.gateway.v1.GatewayService.CancelJob:input_type -> grnforge.gateway.v1.CancelJobRequest
-	11, // 23: grnforge.gateway.v1.GatewayService.DeleteJob:input_type -> grnforge.gateway.v1.DeleteJobRequest
-	12, // 24: grnforge.gateway.v1.GatewayService.ReadResult:input_type -> grnforge.gateway.v1.ReadResultRequest
-	14, // 25: grnforge.gateway.v1.GatewayService.ReadTables:input_type -> grnforge.gateway.v1.ReadTablesRequest
-	29, // 26: grnforge.gateway.v1.GatewayService.Evaluate:input_type -> grnforge.gateway.v1.EvaluateRequest
-	16, // 27: grnforge.gateway.v1.GatewayService.ListMethods:input_type -> grnforge.gateway.v1.ListMethodsRequest
-	23, // 28: grnforge.gateway.v1.GatewayService.UploadDataset:output_type -> grnforge.gateway.v1.Dataset
-	23, // 29: grnforge.gateway.v1.GatewayService.UploadRankings:output_type -> grnforge.gateway.v1.Dataset
-	23, // 30: grnforge.gateway.v1.GatewayService.GetDataset:output_type -> grnforge.gateway.v1.Dataset
-	3,  // 31: grnforge.gateway.v1.GatewayService.ListDatasets:output_type -> grnforge.gateway.v1.ListDatasetsResponse
-	30, // 32: grnforge.gateway.v1.GatewayService.DeleteDataset:output_type -> google.protobuf.Empty
-	31, // 33: grnforge.gateway.v1.GatewayService.Check:output_type -> grnforge.gateway.v1.CheckResponse
-	24, // 34: grnforge.gateway.v1.GatewayService.CreateJob:output_type -> grnforge.gateway.v1.Job
-	24, // 35: grnforge.gateway.v1.GatewayService.GetJob:output_type -> grnforge.gateway.v1.Job
-	8,  // 36: grnforge.gateway.v1.GatewayService.ListJobs:output_type -> grnforge.gateway.v1.ListJobsResponse
-	24, // 37: grnforge.gateway.v1.GatewayService.WatchJob:output_type -> grnforge.gateway.v1.Job
-	24, // 38: grnforge.gateway.v1.GatewayService.CancelJob:output_type -> grnforge.gateway.v1.Job
-	30, // 39: grnforge.gateway.v1.GatewayService.DeleteJob:output_type -> google.protobuf.Empty
-	13, // 40: grnforge.gateway.v1.GatewayService.ReadResult:output_type -> grnforge.gateway.v1.ReadResultResponse
-	32, // 41: grnforge.gateway.v1.GatewayService.ReadTables:output_type -> grnforge.type.v1.Table
-	33, // 42: grnforge.gateway.v1.GatewayService.Evaluate:output_type -> grnforge.gateway.v1.Evaluation
-	17, // 43: grnforge.gateway.v1.GatewayService.ListMethods:output_type -> grnforge.gateway.v1.ListMethodsResponse
-	28, // [28:44] is the sub-list for method output_type
-	12, // [12:28] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	24, // 9: grnforge.gateway.v1.ReadResultResponse.job:type_name -> grnforge.gateway.v1.Job
+	18, // 10: grnforge.gateway.v1.ListMethodsResponse.methods:type_name -> grnforge.gateway.v1.Method
+	18, // 11: grnforge.gateway.v1.ListMethodsResponse.combiners:type_name -> grnforge.gateway.v1.Method
+	19, // 12: grnforge.gateway.v1.Method.options:type_name -> grnforge.gateway.v1.Option
+	0,  // 13: grnforge.gateway.v1.GatewayService.UploadDataset:input_type -> grnforge.gateway.v1.UploadDatasetRequest
+	27, // 14: grnforge.gateway.v1.GatewayService.UploadRankings:input_type -> grnforge.gateway.v1.UploadRankingsRequest
+	1,  // 15: grnforge.gateway.v1.GatewayService.GetDataset:input_type -> grnforge.gateway.v1.GetDatasetRequest
+	2,  // 16: grnforge.gateway.v1.GatewayService.ListDatasets:input_type -> grnforge.gateway.v1.ListDatasetsRequest
+	4,  // 17: grnforge.gateway.v1.GatewayService.DeleteDataset:input_type -> grnforge.gateway.v1.DeleteDatasetRequest
+	28, // 18: grnforge.gateway.v1.GatewayService.Check:input_type -> grnforge.gateway.v1.CheckRequest
+	5,  // 19: grnforge.gateway.v1.GatewayService.CreateJob:input_type -> grnforge.gateway.v1.CreateJobRequest
+	6,  // 20: grnforge.gateway.v1.GatewayService.GetJob:input_type -> grnforge.gateway.v1.GetJobRequest
+	7,  // 21: grnforge.gateway.v1.GatewayService.ListJobs:input_type -> grnforge.gateway.v1.ListJobsRequest
+	9,  // 22: grnforge.gateway.v1.GatewayService.WatchJob:input_type -> grnforge.gateway.v1.WatchJobRequest
+	10, // 23: grnforge.gateway.v1.GatewayService.CancelJob:input_type -> grnforge.gateway.v1.CancelJobRequest
+	11, // 24: grnforge.gateway.v1.GatewayService.DeleteJob:input_type -> grnforge.gateway.v1.DeleteJobRequest
+	12, // 25: grnforge.gateway.v1.GatewayService.ReadResult:input_type -> grnforge.gateway.v1.ReadResultRequest
+	14, // 26: grnforge.gateway.v1.GatewayService.ReadTables:input_type -> grnforge.gateway.v1.ReadTablesRequest
+	29, // 27: grnforge.gateway.v1.GatewayService.Evaluate:input_type -> grnforge.gateway.v1.EvaluateRequest
+	16, // 28: grnforge.gateway.v1.GatewayService.ListMethods:input_type -> grnforge.gateway.v1.ListMethodsRequest
+	23, // 29: grnforge.gateway.v1.GatewayService.UploadDataset:output_type -> grnforge.gateway.v1.Dataset
+	23, // 30: grnforge.gateway.v1.GatewayService.UploadRankings:output_type -> grnforge.gateway.v1.Dataset
+	23, // 31: grnforge.gateway.v1.GatewayService.GetDataset:output_type -> grnforge.gateway.v1.Dataset
+	3,  // 32: grnforge.gateway.v1.GatewayService.ListDatasets:output_type -> grnforge.gateway.v1.ListDatasetsResponse
+	30, // 33: grnforge.gateway.v1.GatewayService.DeleteDataset:output_type -> google.protobuf.Empty
+	31, // 34: grnforge.gateway.v1.GatewayService.Check:output_type -> grnforge.gateway.v1.CheckResponse
+	24, // 35: grnforge.gateway.v1.GatewayService.CreateJob:output_type -> grnforge.gateway.v1.Job
+	24, // 36: grnforge.gateway.v1.GatewayService.GetJob:output_type -> grnforge.gateway.v1.Job
+	8,  // 37: grnforge.gateway.v1.GatewayService.ListJobs:output_type -> grnforge.gateway.v1.ListJobsResponse
+	24, // 38: grnforge.gateway.v1.GatewayService.WatchJob:output_type -> grnforge.gateway.v1.Job
+	24, // 39: grnforge.gateway.v1.GatewayService.CancelJob:output_type -> grnforge.gateway.v1.Job
+	30, // 40: grnforge.gateway.v1.GatewayService.DeleteJob:output_type -> google.protobuf.Empty
+	13, // 41: grnforge.gateway.v1.GatewayService.ReadResult:output_type -> grnforge.gateway.v1.ReadResultResponse
+	32, // 42: grnforge.gateway.v1.GatewayService.ReadTables:output_type -> grnforge.type.v1.Table
+	33, // 43: grnforge.gateway.v1.GatewayService.Evaluate:output_type -> grnforge.gateway.v1.Evaluation
+	17, // 44: grnforge.gateway.v1.GatewayService.ListMethods:output_type -> grnforge.gateway.v1.ListMethodsResponse
+	29, // [29:45] is the sub-list for method output_type
+	13, // [13:29] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_gateway_v1_gateway_proto_init() }
@@ -1397,6 +1416,7 @@ func file_grnforge_gateway_v1_gateway_proto_init() {
 		(*ReadResultResponse_Summary)(nil),
 		(*ReadResultResponse_Genes)(nil),
 		(*ReadResultResponse_Edges)(nil),
+		(*ReadResultResponse_Job)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -119,9 +119,18 @@ type Job struct {
 	// What is known of the network beforehand.
 	Prior *Prior `protobuf:"bytes,14,opt,name=prior,proto3" json:"prior,omitempty"`
 	// What is known of the samples, and which to use.
+	// The table itself is never sent back.
 	Samples *Samples `protobuf:"bytes,15,opt,name=samples,proto3" json:"samples,omitempty"`
 	// What is done to the values before any method sees them.
-	Preparation   *Preparation `protobuf:"bytes,16,opt,name=preparation,proto3" json:"preparation,omitempty"`
+	Preparation *Preparation `protobuf:"bytes,16,opt,name=preparation,proto3" json:"preparation,omitempty"`
+	// Whether the dataset was uploaded for this job alone, and is deleted with it.
+	OwnsDataset bool `protobuf:"varint,17,opt,name=owns_dataset,json=ownsDataset,proto3" json:"owns_dataset,omitempty"`
+	// The version of grnforge that created it.
+	Version string `protobuf:"bytes,18,opt,name=version,proto3" json:"version,omitempty"`
+	// What it was given.
+	Inputs []*Input `protobuf:"bytes,19,rep,name=inputs,proto3" json:"inputs,omitempty"`
+	// When the server will delete it. Unset while it runs, and on a server that keeps all.
+	ExpireTime    *timestamppb.Timestamp `protobuf:"bytes,20,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -268,6 +277,98 @@ func (x *Job) GetPreparation() *Preparation {
 	return nil
 }
 
+func (x *Job) GetOwnsDataset() bool {
+	if x != nil {
+		return x.OwnsDataset
+	}
+	return false
+}
+
+func (x *Job) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *Job) GetInputs() []*Input {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
+func (x *Job) GetExpireTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpireTime
+	}
+	return nil
+}
+
+// One input of a job.
+type Input struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The field that gave it, such as `dataset` or `prior.known`.
+	Role string `protobuf:"bytes,1,opt,name=role,proto3" json:"role,omitempty"`
+	// The file's name, if it was a file.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// The SHA-256, in hexadecimal, of the file's bytes or of the values.
+	Sha256        string `protobuf:"bytes,3,opt,name=sha256,proto3" json:"sha256,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Input) Reset() {
+	*x = Input{}
+	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Input) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Input) ProtoMessage() {}
+
+func (x *Input) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Input.ProtoReflect.Descriptor instead.
+func (*Input) Descriptor() ([]byte, []int) {
+	return file_grnforge_gateway_v1_job_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Input) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
+}
+
+func (x *Input) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Input) GetSha256() string {
+	if x != nil {
+		return x.Sha256
+	}
+	return ""
+}
+
 // How far a job has come.
 type JobProgress struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -285,7 +386,7 @@ type JobProgress struct {
 
 func (x *JobProgress) Reset() {
 	*x = JobProgress{}
-	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[1]
+	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -297,7 +398,7 @@ func (x *JobProgress) String() string {
 func (*JobProgress) ProtoMessage() {}
 
 func (x *JobProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[1]
+	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -310,7 +411,7 @@ func (x *JobProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobProgress.ProtoReflect.Descriptor instead.
 func (*JobProgress) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_job_proto_rawDescGZIP(), []int{1}
+	return file_grnforge_gateway_v1_job_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *JobProgress) GetFraction() float64 {
@@ -345,7 +446,7 @@ var File_grnforge_gateway_v1_job_proto protoreflect.FileDescriptor
 
 const file_grnforge_gateway_v1_job_proto_rawDesc = "" +
 	"\n" +
-	"\x1dgrnforge/gateway/v1/job.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x19google/api/resource.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a!grnforge/gateway/v1/dataset.proto\x1a grnforge/gateway/v1/inputs.proto\x1a!grnforge/gateway/v1/options.proto\"\x88\b\n" +
+	"\x1dgrnforge/gateway/v1/job.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x19google/api/resource.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a!grnforge/gateway/v1/dataset.proto\x1a grnforge/gateway/v1/inputs.proto\x1a!grnforge/gateway/v1/options.proto\"\xc2\t\n" +
 	"\x03Job\x12\x18\n" +
 	"\x04name\x18\x01 \x01(\tB\x04\xe2A\x01\bR\x04name\x12S\n" +
 	"\adataset\x18\x02 \x01(\tB9\xe2A\x01\x02\xfaA\x12\n" +
@@ -365,9 +466,14 @@ const file_grnforge_gateway_v1_job_proto_rawDesc = "" +
 	"\vcreate_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
 	"createTime\x12;\n" +
 	"\bend_time\x18\r \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\aendTime\x126\n" +
-	"\x05prior\x18\x0e \x01(\v2\x1a.grnforge.gateway.v1.PriorB\x04\xe2A\x01\x04R\x05prior\x12<\n" +
-	"\asamples\x18\x0f \x01(\v2\x1c.grnforge.gateway.v1.SamplesB\x04\xe2A\x01\x04R\asamples\x12B\n" +
-	"\vpreparation\x18\x10 \x01(\v2 .grnforge.gateway.v1.PreparationR\vpreparation\"m\n" +
+	"\x05prior\x18\x0e \x01(\v2\x1a.grnforge.gateway.v1.PriorB\x04\xe2A\x01\x04R\x05prior\x126\n" +
+	"\asamples\x18\x0f \x01(\v2\x1c.grnforge.gateway.v1.SamplesR\asamples\x12B\n" +
+	"\vpreparation\x18\x10 \x01(\v2 .grnforge.gateway.v1.PreparationR\vpreparation\x12!\n" +
+	"\fowns_dataset\x18\x11 \x01(\bR\vownsDataset\x12\x1e\n" +
+	"\aversion\x18\x12 \x01(\tB\x04\xe2A\x01\x03R\aversion\x128\n" +
+	"\x06inputs\x18\x13 \x03(\v2\x1a.grnforge.gateway.v1.InputB\x04\xe2A\x01\x03R\x06inputs\x12A\n" +
+	"\vexpire_time\x18\x14 \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
+	"expireTime\"m\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTATE_RUNNING\x10\x01\x12\x13\n" +
@@ -375,7 +481,11 @@ const file_grnforge_gateway_v1_job_proto_rawDesc = "" +
 	"\fSTATE_FAILED\x10\x03\x12\x13\n" +
 	"\x0fSTATE_CANCELLED\x10\x04:(\xeaA%\n" +
 	"\fgrnforge/Job\x12\n" +
-	"jobs/{job}*\x04jobs2\x03job\"\x8b\x01\n" +
+	"jobs/{job}*\x04jobs2\x03job\"G\n" +
+	"\x05Input\x12\x12\n" +
+	"\x04role\x18\x01 \x01(\tR\x04role\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +
+	"\x06sha256\x18\x03 \x01(\tR\x06sha256\"\x8b\x01\n" +
 	"\vJobProgress\x12\x1a\n" +
 	"\bfraction\x18\x01 \x01(\x01R\bfraction\x12\x14\n" +
 	"\x05stage\x18\x02 \x01(\tR\x05stage\x12\x12\n" +
@@ -396,38 +506,41 @@ func file_grnforge_gateway_v1_job_proto_rawDescGZIP() []byte {
 }
 
 var file_grnforge_gateway_v1_job_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_grnforge_gateway_v1_job_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_grnforge_gateway_v1_job_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_grnforge_gateway_v1_job_proto_goTypes = []any{
 	(Job_State)(0),                // 0: grnforge.gateway.v1.Job.State
 	(*Job)(nil),                   // 1: grnforge.gateway.v1.Job
-	(*JobProgress)(nil),           // 2: grnforge.gateway.v1.JobProgress
-	(*GeneList)(nil),              // 3: grnforge.gateway.v1.GeneList
-	(*Options)(nil),               // 4: grnforge.gateway.v1.Options
-	(*status.Status)(nil),         // 5: google.rpc.Status
-	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
-	(*Prior)(nil),                 // 7: grnforge.gateway.v1.Prior
-	(*Samples)(nil),               // 8: grnforge.gateway.v1.Samples
-	(*Preparation)(nil),           // 9: grnforge.gateway.v1.Preparation
-	(*durationpb.Duration)(nil),   // 10: google.protobuf.Duration
+	(*Input)(nil),                 // 2: grnforge.gateway.v1.Input
+	(*JobProgress)(nil),           // 3: grnforge.gateway.v1.JobProgress
+	(*GeneList)(nil),              // 4: grnforge.gateway.v1.GeneList
+	(*Options)(nil),               // 5: grnforge.gateway.v1.Options
+	(*status.Status)(nil),         // 6: google.rpc.Status
+	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
+	(*Prior)(nil),                 // 8: grnforge.gateway.v1.Prior
+	(*Samples)(nil),               // 9: grnforge.gateway.v1.Samples
+	(*Preparation)(nil),           // 10: grnforge.gateway.v1.Preparation
+	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
 }
 var file_grnforge_gateway_v1_job_proto_depIdxs = []int32{
-	3,  // 0: grnforge.gateway.v1.Job.regulators:type_name -> grnforge.gateway.v1.GeneList
-	3,  // 1: grnforge.gateway.v1.Job.targets:type_name -> grnforge.gateway.v1.GeneList
-	4,  // 2: grnforge.gateway.v1.Job.options:type_name -> grnforge.gateway.v1.Options
+	4,  // 0: grnforge.gateway.v1.Job.regulators:type_name -> grnforge.gateway.v1.GeneList
+	4,  // 1: grnforge.gateway.v1.Job.targets:type_name -> grnforge.gateway.v1.GeneList
+	5,  // 2: grnforge.gateway.v1.Job.options:type_name -> grnforge.gateway.v1.Options
 	0,  // 3: grnforge.gateway.v1.Job.state:type_name -> grnforge.gateway.v1.Job.State
-	2,  // 4: grnforge.gateway.v1.Job.progress:type_name -> grnforge.gateway.v1.JobProgress
-	5,  // 5: grnforge.gateway.v1.Job.error:type_name -> google.rpc.Status
-	6,  // 6: grnforge.gateway.v1.Job.create_time:type_name -> google.protobuf.Timestamp
-	6,  // 7: grnforge.gateway.v1.Job.end_time:type_name -> google.protobuf.Timestamp
-	7,  // 8: grnforge.gateway.v1.Job.prior:type_name -> grnforge.gateway.v1.Prior
-	8,  // 9: grnforge.gateway.v1.Job.samples:type_name -> grnforge.gateway.v1.Samples
-	9,  // 10: grnforge.gateway.v1.Job.preparation:type_name -> grnforge.gateway.v1.Preparation
-	10, // 11: grnforge.gateway.v1.JobProgress.time_left:type_name -> google.protobuf.Duration
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	3,  // 4: grnforge.gateway.v1.Job.progress:type_name -> grnforge.gateway.v1.JobProgress
+	6,  // 5: grnforge.gateway.v1.Job.error:type_name -> google.rpc.Status
+	7,  // 6: grnforge.gateway.v1.Job.create_time:type_name -> google.protobuf.Timestamp
+	7,  // 7: grnforge.gateway.v1.Job.end_time:type_name -> google.protobuf.Timestamp
+	8,  // 8: grnforge.gateway.v1.Job.prior:type_name -> grnforge.gateway.v1.Prior
+	9,  // 9: grnforge.gateway.v1.Job.samples:type_name -> grnforge.gateway.v1.Samples
+	10, // 10: grnforge.gateway.v1.Job.preparation:type_name -> grnforge.gateway.v1.Preparation
+	2,  // 11: grnforge.gateway.v1.Job.inputs:type_name -> grnforge.gateway.v1.Input
+	7,  // 12: grnforge.gateway.v1.Job.expire_time:type_name -> google.protobuf.Timestamp
+	11, // 13: grnforge.gateway.v1.JobProgress.time_left:type_name -> google.protobuf.Duration
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_gateway_v1_job_proto_init() }
@@ -444,7 +557,7 @@ func file_grnforge_gateway_v1_job_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_gateway_v1_job_proto_rawDesc), len(file_grnforge_gateway_v1_job_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   2,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

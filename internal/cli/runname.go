@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/grnforge/grnforge/internal/kernel"
+)
+
+// savingFlags say only how a result is written.
+var savingFlags = []string{"output", "format", "top", "top-per-target", "tables", "provenance"}
+
+// runName returns a digest of all that decides a run's result: the build, the flags and the
+// contents of the inputs. There is none if an input can be read only once, as a pipe can.
+func runName(cmd *cobra.Command, inputs []string) string {
+	sum := sha256.New()
+	build, _ := debug.ReadBuildInfo()
+	fmt.Fprintln(sum, build, kernel.Active == kernel.Plain, cmd.Name())
+	// Builds from changed sources share a version.
+	if path, err := os.Executable(); err == nil {
+		if info, err := os.Stat(path); err == nil {
+			fmt.Fprintln(sum, info.Size())
+		}
+	}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if !slices.Contains(savingFlags, flag.Name) && flag.Name != "threads" && flag.Name != "work-dir" {
+			fmt.Fprintf(sum, "%q %q\n", flag.Name, flag.Value)
+		}
+	})
+	for _, path := range inputs {
+		if path == "-" || path != "" && digestInput(sum, path, true) != nil {
+			return ""
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:12])
+}
+
+// digestInput adds a file, or the files directly in a folder.
+func digestInput(sum io.Writer, path string, isTop bool) error {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return err
+	case info.IsDir() && isTop:
+		entries, err := os.ReadDir(path)
+		for _, entry := range entries {
+			err = errors.Join(err, digestInput(sum, filepath.Join(path, entry.Name()), false))
+		}
+		return err
+	case !info.Mode().IsRegular():
+		return errors.ErrUnsupported
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	fmt.Fprintf(sum, "%q %d\n", path, info.Size())
+	// At offsets, because /dev/stdin may share its position with the reader that follows.
+	_, err = io.Copy(sum, io.NewSectionReader(file, 0, info.Size()))
+	return err
+}

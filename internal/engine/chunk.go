@@ -1,0 +1,101 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/nats-io/nats.go/jetstream"
+
+	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
+	"github.com/grnforge/grnforge/internal/rpc"
+)
+
+// An object is a run of bytes named UID.NAME, stored as one message for each chunk. Chunks
+// never change, so any replica may serve them, and a range is read without a consumer.
+const (
+	// chunkBytes leaves room for headers in a message of 1 MiB.
+	chunkBytes = 1000 << 10
+	// spareBytes of the disk are left for the puts under way and for the records, so that jobs can still end and be deleted.
+	spareBytes = 2 * maxPuts * chunkBytes
+)
+
+func chunkSubject(object string, index int64) string {
+	return fmt.Sprintf("%s%s.%d", chunksPrefix, object, index)
+}
+
+func (e *Engine) putChunk(ctx context.Context, object string, index int64, data []byte) error {
+	if err := e.puts.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer e.puts.Release(1)
+	if e.dir != "" {
+		if free, err := freeBytes(e.dir); err == nil && free < spareBytes {
+			return rpc.StoreFull.Errorf("the disk of the store is full: %s are left", humanize.Bytes(free))
+		}
+	}
+	storedBytes.Add(float64(len(data)))
+	return e.publish(ctx, chunkSubject(object, index), data)
+}
+
+func (e *Engine) getChunk(ctx context.Context, subject string) ([]byte, error) {
+	// A replica may lack a chunk that the others have, until it has caught up.
+	giveUp := time.Now().Add(replicaLag * time.Duration(e.replicas-1))
+	for {
+		message, err := ask(ctx, e, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+			return e.chunks.GetLastMsgForSubject(ctx, subject)
+		})
+		switch {
+		case err == nil:
+			fetchedBytes.Add(float64(len(message.Data)))
+			return message.Data, nil
+		case !errors.Is(err, jetstream.ErrMsgNotFound):
+			return nil, err
+		case time.Now().After(giveUp):
+			return nil, rpc.NotFound.Errorf("the data were deleted while they were in use")
+		case !pause(ctx, 20*time.Millisecond):
+			return nil, ctx.Err()
+		}
+	}
+}
+
+const replicaLag = 5 * time.Second
+
+// partReader reads stored parts. It remembers the last chunk, which neighbouring parts share.
+type partReader struct {
+	engine  *Engine
+	subject string
+	chunk   []byte
+}
+
+func (r *partReader) read(ctx context.Context, part *typev1.Part) ([]byte, error) {
+	at := part.GetLocation()
+	if at == nil {
+		return part.GetData(), nil
+	}
+	var data []byte
+	for offset, end := at.GetOffset(), at.GetOffset()+at.GetSize(); offset < end; offset = at.GetOffset() + int64(len(data)) {
+		if subject := chunkSubject(at.GetObject(), offset/chunkBytes); subject != r.subject {
+			chunk, err := r.engine.getChunk(ctx, subject)
+			if err != nil {
+				return nil, err
+			}
+			r.subject, r.chunk = subject, chunk
+		}
+		lo := offset % chunkBytes
+		hi := min(lo+end-offset, chunkBytes)
+		if hi > int64(len(r.chunk)) {
+			return nil, fmt.Errorf("%s is too short", r.subject)
+		}
+		if hi-lo == at.GetSize() {
+			return r.chunk[lo:hi], nil
+		}
+		if data == nil {
+			data = make([]byte, 0, at.GetSize())
+		}
+		data = append(data, r.chunk[lo:hi]...)
+	}
+	return data, nil
+}

@@ -1,0 +1,36 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/grnforge/grnforge/internal/rpc"
+)
+
+// SweepOrphans removes the data that dead processes left without a record. Only with
+// a store in this process, before its first use, may all be taken for dead.
+func (e *Engine) SweepOrphans(ctx context.Context, allDead bool) error {
+	return e.eachKey(ctx, "loose.*", func(ctx context.Context, key string) error {
+		ref := &Ref{}
+		if entry, err := e.read(ctx, key, ref); err != nil || !allDead && time.Since(entry.Created()) < looseTime {
+			return err
+		}
+		_, _, err := e.get(ctx, ref)
+		if rpc.NotFound.Is(err) {
+			err = e.discard(ctx, ref)
+		}
+		if err != nil {
+			return err
+		}
+		return e.purge(ctx, e.entries, recordsPrefix+key)
+	})
+}
+
+// Revive starts a running job again if the queue holds nothing of it, as when
+// a gateway died between storing the job and queueing its first step.
+func (e *Engine) Revive(ctx context.Context, job *Record) error {
+	if queued, err := e.subjects(ctx, e.queue, queuePrefix+"*."+job.GetRef().GetUid()); err != nil || len(queued) > 0 {
+		return err
+	}
+	return e.Start(ctx, job)
+}

@@ -1,0 +1,48 @@
+package gateway_test
+
+import (
+	"log/slog"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/access"
+	"github.com/grnforge/grnforge/internal/engine"
+	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/services/gateway"
+)
+
+func TestRetentionSparesRunningJobsAndTheirDatasets(t *testing.T) {
+	log, ctx := slog.New(slog.DiscardHandler), access.WithOwner(t.Context(), "lab")
+	backend, err := engine.Embed(t.TempDir(), false, log)
+	check(t, err)
+	defer backend.Close()
+	e, err := engine.Open(ctx, backend, log)
+	check(t, err)
+	for key, resource := range map[string]proto.Message{
+		"datasets/busy": &gatewayv1.Dataset{}, "datasets/done": &gatewayv1.Dataset{}, "datasets/idle": &gatewayv1.Dataset{},
+		"jobs/running": &gatewayv1.Job{Dataset: "datasets/busy"}, "jobs/ended": &gatewayv1.Job{Dataset: "datasets/done"},
+	} {
+		_, err := e.Create(ctx, key, func(*engine.Writer) (proto.Message, error) { return resource, nil })
+		check(t, err)
+	}
+	_, err = e.End(ctx, "jobs/ended", rpc.Cancelled.Errorf("enough"))
+	check(t, err)
+
+	s := gateway.New(t.Context(), e, gateway.Limits{Retention: time.Hour})
+	for _, c := range []struct {
+		later time.Duration
+		want  int
+	}{{time.Minute, 5}, {2 * time.Hour, 2}} {
+		check(t, s.Upkeep(t.Context(), time.Now().Add(c.later)))
+		if left, err := e.List(ctx, "*"); err != nil || len(left) != c.want {
+			t.Errorf("after %v: got %v, %v, want %d records", c.later, left, err, c.want)
+		}
+	}
+	for _, key := range []string{"jobs/running", "datasets/busy"} {
+		_, err := e.Get(ctx, key)
+		check(t, err)
+	}
+}
