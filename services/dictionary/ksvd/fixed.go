@@ -31,8 +31,12 @@ func (l *fixedSize) renew(ctx context.Context, _ Iteration) error {
 	}
 	var worst []int
 	replaced := make([]bool, l.atoms.Rows)
+	// These are marked first, so that an atom in use never gives way to its idle twin.
 	for j, users := range l.users {
-		if len(users) >= minUsers && !l.repeats(j, replaced) {
+		replaced[j] = len(users) < minUsers
+	}
+	for j := range replaced {
+		if !replaced[j] && !l.repeats(j, replaced) {
 			continue
 		}
 		if worst == nil {
