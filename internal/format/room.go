@@ -3,20 +3,14 @@ package format
 import (
 	"fmt"
 	"math"
-	"runtime/debug"
-	"sync"
-
-	"github.com/pbnjay/memory"
 
 	"github.com/grnforge/grnforge/internal/expression"
 	"github.com/grnforge/grnforge/internal/matrix"
+	"github.com/grnforge/grnforge/internal/memory"
 )
 
 // valueBytes is the size of a stored value, and of its index in a sparse row.
 const valueBytes = 4
-
-// memoryLimit is what the process may use.
-var memoryLimit = sync.OnceValue(func() int { return int(min(debug.SetMemoryLimit(-1), int64(memory.TotalMemory()))) })
 
 // CheckShape refuses a matrix that is empty or above the limits.
 func CheckShape(genes, samples int) error {
@@ -32,8 +26,9 @@ func CheckShape(genes, samples int) error {
 
 // CheckValues refuses a matrix that has to store n values or more, if they cannot fit in memory.
 func CheckValues(n int) error {
-	if limit := memoryLimit(); n > limit/valueBytes {
-		return fmt.Errorf("the matrix needs at least %.1f GB of memory, above the limit of %.1f GB", float64(n)*valueBytes/1e9, float64(limit)/1e9)
+	budget := memory.NewBudget()
+	if err := budget.Spend(n * valueBytes); err != nil {
+		return fmt.Errorf("the matrix takes %s or more: %w", memory.Size(int64(n)*valueBytes), err)
 	}
 	return nil
 }

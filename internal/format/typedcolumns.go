@@ -10,6 +10,7 @@ import (
 
 	"github.com/grnforge/grnforge/internal/expression"
 	"github.com/grnforge/grnforge/internal/matrix"
+	"github.com/grnforge/grnforge/internal/memory"
 )
 
 // TypedColumn is a column of a file that knows its types, as Parquet does.
@@ -31,7 +32,7 @@ type typedLayout struct {
 
 // ReadTypedColumns reads expression data a column at a time, so that mostly zero data are never dense whole.
 func ReadTypedColumns(columns []TypedColumn, rows int, o ReadOptions) (*expression.Table, error) {
-	l, err := findTypedLayout(columns, o.GenesIn)
+	l, err := findTypedLayout(columns, o)
 	if err != nil {
 		return nil, err
 	}
@@ -86,14 +87,16 @@ func (c *TypedColumn) texts() ([]string, error) {
 	return c.Texts()
 }
 
-func findTypedLayout(columns []TypedColumn, genesIn Orientation) (l typedLayout, err error) {
+func findTypedLayout(columns []TypedColumn, o ReadOptions) (l typedLayout, err error) {
 	var rowNumbers *TypedColumn
 	for i := range columns {
 		switch c := &columns[i]; {
-		case genesIn != GenesInRows && l.series == nil && strings.EqualFold(c.Name, "series"):
+		case o.GenesIn != GenesInRows && l.series == nil && strings.EqualFold(c.Name, "series"):
 			l.series = c
-		case genesIn != GenesInRows && l.time == nil && strings.EqualFold(c.Name, "time"):
+		case o.GenesIn != GenesInRows && l.time == nil && strings.EqualFold(c.Name, "time"):
 			l.time = c
+		case slices.Contains(o.SampleColumns, c.Name):
+			l.annotations = append(l.annotations, *c)
 		case c.IsWhole && c.Name == "":
 			rowNumbers = c // or identifiers, if there are no other labels
 		case c.IsNumeric && !c.IsIndex && (!c.IsWhole || !geneHeadings.has(c.Name) && (i > 0 || !isLabelHeading(c.Name))):
@@ -125,11 +128,7 @@ func (l typedLayout) orientation(labels, names []string, o ReadOptions) (Orienta
 	case l.label == nil || l.series != nil || l.time != nil:
 		return GenesInColumns, nil
 	}
-	hints := map[string]bool{}
-	for _, hint := range o.Hints {
-		hints[hint] = true
-	}
-	if genesIn := orientationOf(l.label.Name, labels, names, hints); genesIn != Unknown {
+	if genesIn := orientationOf(l.label.Name, labels, names, newNameSet(o.Hints)); genesIn != Unknown {
 		return genesIn, nil
 	}
 	return Unknown, fmt.Errorf("cannot tell whether the genes are the rows (%s, ...) or the columns (%s, ...); "+
@@ -138,7 +137,7 @@ func (l typedLayout) orientation(labels, names []string, o ReadOptions) (Orienta
 
 // readNumbers returns a matrix with a row for each column.
 func readNumbers(columns []TypedColumn, rows int) (matrix.Matrix, error) {
-	m, scratch, stored := matrix.Matrix{Cols: rows}, make([]float32, rows), 0
+	m, scratch, budget := matrix.Matrix{Cols: rows}, make([]float32, rows), memory.NewBudget()
 	for _, c := range columns {
 		if err := c.Numbers(scratch); err != nil {
 			return m, err
@@ -147,8 +146,8 @@ func readNumbers(columns []TypedColumn, rows int) (matrix.Matrix, error) {
 			return m, fmt.Errorf("column %s: %w", shown(c.Name), err)
 		}
 		row := packRow(scratch)
-		m.Rows, stored = append(m.Rows, row), stored+len(row.Index)+len(row.Values)
-		if err := CheckValues(stored); err != nil {
+		m.Rows = append(m.Rows, row)
+		if err := budget.Spend(valueBytes * (len(row.Index) + len(row.Values))); err != nil {
 			return m, err
 		}
 	}
@@ -156,11 +155,11 @@ func readNumbers(columns []TypedColumn, rows int) (matrix.Matrix, error) {
 }
 
 func (l typedLayout) describeSamples(t *expression.Table) (err error) {
+	budget := memory.NewBudget()
+	if err := budget.Spend(bytesPerText * len(l.annotations) * t.Values.Cols); err != nil {
+		return err
+	}
 	for _, c := range l.annotations {
-		// A text takes the room of four values, and more.
-		if err := CheckValues(4 * len(l.annotations) * t.Values.Cols); err != nil {
-			return err
-		}
 		cells, err := c.Texts()
 		if err != nil {
 			return err

@@ -14,8 +14,9 @@ import (
 type Builder struct {
 	samples int
 	counts  []int
-	total   int
-	rows    []matrix.Row // nil while counting
+	// total counts the entries, and checked is how many are known to fit.
+	total, checked int
+	rows           []matrix.Row // nil while counting
 }
 
 // Build calls scan twice, which must add the same entries each time. Entries in one place are summed, as SciPy does.
@@ -50,7 +51,14 @@ func Build(genes []string, samples int, scan func(*Builder) error) (matrix.Matri
 func (b *Builder) Counting() bool { return b.rows == nil }
 
 // Err reports that the entries so far are too many. A scan that cannot know their number in advance should ask now and then.
-func (b *Builder) Err() error { return format.CheckValues(b.total) }
+func (b *Builder) Err() error {
+	const step = 1 << 22 // asking for the limit stops all goroutines
+	if b.total < b.checked+step {
+		return nil
+	}
+	b.checked = b.total
+	return format.CheckValues(b.total)
+}
 
 // Add adds an entry, whose gene and sample must be in range.
 func (b *Builder) Add(gene, sample int, value float32) {

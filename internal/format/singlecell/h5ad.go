@@ -54,7 +54,7 @@ func readH5AD(file *hdf5.File, options format.ReadOptions) (*expression.Table, e
 	if turned {
 		genes, samples = samples, genes
 	}
-	t, err := annotatedTable(m, genes, samples, turned)
+	t, err := annotatedTable(m, genes, samples, turned, options)
 	if err != nil {
 		return nil, err
 	}

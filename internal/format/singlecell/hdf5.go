@@ -73,29 +73,36 @@ func (a axis) secondNames() []string {
 	return nil
 }
 
-// describe gives a table the properties of its samples, as far as there is room.
-func (a axis) describe(t *expression.Table) {
-	const maxCells = 1 << 26
-	for i, property := range a.properties {
-		if (len(t.SampleColumns)+1)*t.Values.Cols > maxCells {
-			t.Notes = append(t.Notes, fmt.Sprintf("Left out the columns that describe the samples from %q on (%d), as too many. "+
-				"Give any that you need with --samples.", property, len(a.properties)-i))
-			return
+// describe gives a table the properties of its samples: the wanted ones, series and time, and the rest as far as there is room.
+func (a axis) describe(t *expression.Table, wanted []string) {
+	const maxCells = 1 << 24
+	wanted = append([]string{"series", "time"}, wanted...)
+	var left []string
+	for _, property := range a.properties {
+		i := slices.IndexFunc(wanted, func(name string) bool { return strings.EqualFold(name, property) })
+		if i >= 0 {
+			wanted = slices.Delete(wanted, i, i+1)
+		} else if (len(t.SampleColumns)+1)*t.Values.Cols > maxCells {
+			left = append(left, property)
+			continue
 		}
 		if cells := a.cells(property); len(cells) == t.Values.Cols {
 			t.SampleColumns = append(t.SampleColumns, expression.Column{Name: property, Cells: cells})
 		}
 	}
+	if left != nil {
+		t.Notes = append(t.Notes, fmt.Sprintf("To save memory, left out columns about the samples that no flag names: %s.", format.Listed(left)))
+	}
 }
 
 // annotatedTable reads a matrix with the axes of its genes and samples.
-func annotatedTable(m storedMatrix, genes, samples axis, genesInRows bool) (*expression.Table, error) {
+func annotatedTable(m storedMatrix, genes, samples axis, genesInRows bool, options format.ReadOptions) (*expression.Table, error) {
 	t := &expression.Table{Genes: genes.names, Samples: samples.names}
 	if err := m.read(t, genesInRows, nil); err != nil {
 		return nil, err
 	}
 	t.IDs = genes.secondNames()
-	samples.describe(t)
+	samples.describe(t, options.SampleColumns)
 	return t, nil
 }
 

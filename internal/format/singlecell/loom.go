@@ -36,7 +36,8 @@ func readLoom(file *hdf5.File, options format.ReadOptions) (*expression.Table, e
 	if genes.names == nil {
 		return nil, fmt.Errorf(`no attribute names the genes; call one "Gene". There are %s`, format.Listed(genes.properties))
 	}
-	t, err := annotatedTable(m, genes, loomAxis(cellGroup, []string{"CellID", "obs_names", "cell_names", "cell_id", "Barcode"}), !turned)
+	cells := loomAxis(cellGroup, []string{"CellID", "obs_names", "cell_names", "cell_id", "Barcode"})
+	t, err := annotatedTable(m, genes, cells, !turned, options)
 	if err != nil {
 		return nil, err
 	}

@@ -60,8 +60,14 @@ def refuse(file: str, message: str, **options: str) -> None:
 
 def expect_h5ad(file: str, layer: str = "", **more: Any) -> None:
     data = anndata.read_h5ad(OUT / file)
-    columns = {name: ["" if pd.isna(cell) else str(cell) for cell in data.obs[name].astype(object)] for name in data.obs}
-    x, genes = (data.raw.X, data.raw.var_names) if layer == "raw" else (data.layers[layer] if layer else data.X, data.var_names)
+    columns = {
+        name: ["" if pd.isna(cell) else str(cell) for cell in data.obs[name].astype(object)] for name in data.obs
+    }
+    x, genes = (
+        (data.raw.X, data.raw.var_names)
+        if layer == "raw"
+        else (data.layers[layer] if layer else data.X, data.var_names)
+    )
     expect(file, x, genes, list(data.obs_names), Layer=layer, Matrix=layer or "X", Columns=columns, **more)
 
 
@@ -129,7 +135,12 @@ def storage() -> None:
         "plainlzf": {"compression": "lzf"},
     }
     limits = {"fixed": None, "roomy": (500, 700), "rows": (None, 700), "columns": (500, None), "both": (None, None)}
-    small = [("earliest", "lzf", "fixed"), ("latest", "gzip", "roomy"), ("latest", "plainlzf", "columns"), ("latest", "none", "both")]
+    small = [
+        ("earliest", "lzf", "fixed"),
+        ("latest", "gzip", "roomy"),
+        ("latest", "plainlzf", "columns"),
+        ("latest", "none", "both"),
+    ]
     for libver, packing, limit in itertools.product(["earliest", "latest"], filters, limits) if EVERYTHING else small:
         x = counts(131, 97) if EVERYTHING else counts(41, 30)
         x = x.astype("f4")
@@ -140,7 +151,9 @@ def storage() -> None:
     kinds = ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "?"]
     for order, kind in itertools.product("<>", kinds) if EVERYTHING else [(">", "i2"), ("<", "f2")]:
         x = counts() * (1 if kind[0] == "u" else -1.25)
-        dense_case(f"type_{'big' if order == '>' else 'little'}_{kind.replace('?', 'bool')}.h5ad", x.astype(order + kind))
+        dense_case(
+            f"type_{'big' if order == '>' else 'little'}_{kind.replace('?', 'bool')}.h5ad", x.astype(order + kind)
+        )
     dense_case("filled.h5ad", counts(20, 6) / 2, "latest", [slice(4, 7)], chunks=(3, 4), fillvalue=np.nan)
     if EVERYTHING:
         x = counts(700, 400).astype("u1")
@@ -195,7 +208,7 @@ def unusual_storage() -> None:
     with h5py.File(OUT / "huge.loom", "w") as f:
         f.create_dataset("matrix", (200_000, 2_000_000), "f4", chunks=(64, 64), fillvalue=1)
         f.create_dataset("row_attrs/Gene", (200_000,), "S1", chunks=(10_000,))
-    refuse("huge.loom", "GB of memory")
+    refuse("huge.loom", "of memory")
     x[2, 3] = np.inf
     with start_h5ad("infinite.h5ad", 9, 6) as f:
         f["X"] = x
@@ -267,7 +280,12 @@ def loom() -> None:
     layers = {"": counts(70, 80, 0.05).astype("f4"), "spliced": counts(70, 80, 0.05).astype("u2")}
     (OUT / "loompy.loom").unlink(missing_ok=True)
     rows = {"Gene": np.array(genes), "Accession": np.array(names("ENSG", 70))}
-    loompy.create(str(OUT / "loompy.loom"), layers, rows, {"CellID": np.array(cells), "Age": np.arange(80), "xy": np.ones((80, 2))})
+    loompy.create(
+        str(OUT / "loompy.loom"),
+        layers,
+        rows,
+        {"CellID": np.array(cells), "Age": np.arange(80), "xy": np.ones((80, 2))},
+    )
     with loompy.connect(OUT / "loompy.loom", "r") as f:
         for layer in layers:
             more = {"Layer": layer, "IDs": list(f.ra.Accession), "Columns": {"Age": names("", 80)}}
@@ -281,7 +299,12 @@ def ten_x() -> None:
     with h5py.File(OUT / "10x.h5", "w") as f:
         write_sparse(f.create_group("matrix"), sp.csc_matrix(x.T), "i8", compression="gzip", shuffle=True)
         f["matrix/shape"] = x.T.shape
-        for path, texts in {"barcodes": barcodes, "features/id": ids, "features/name": genes, "features/feature_type": types}.items():
+        for path, texts in {
+            "barcodes": barcodes,
+            "features/id": ids,
+            "features/name": genes,
+            "features/feature_type": types,
+        }.items():
             f["matrix/" + path] = np.array(texts, dtype="S")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -316,8 +339,19 @@ def parquet() -> None:
     turned.insert(1, "gene_id", names("ENSG", 6))
     turned.iloc[[0, 1, 2, 4, 5]].to_parquet(OUT / "genes_in_rows.parquet")
     kept = [0, 1, 2, 4, 5]
-    expect("genes_in_rows.parquet", frame.iloc[:9, kept], [genes[i] for i in kept], samples[:9], IDs=[f"ENSG{i}" for i in kept])
-    table = {"time": [0, 1.5], "type": pa.array(["T", "B"]).dictionary_encode(), "A": [decimal.Decimal("-1.25"), None], "B": [1, 2]}
+    expect(
+        "genes_in_rows.parquet",
+        frame.iloc[:9, kept],
+        [genes[i] for i in kept],
+        samples[:9],
+        IDs=[f"ENSG{i}" for i in kept],
+    )
+    table = {
+        "time": [0, 1.5],
+        "type": pa.array(["T", "B"]).dictionary_encode(),
+        "A": [decimal.Decimal("-1.25"), None],
+        "B": [1, 2],
+    }
     pq.write_table(pa.table(table), OUT / "time.parquet")
     expect("time.parquet", [[-1.25, 1], [np.nan, 2]], "AB", ["T", "B"], Times=[0, 1.5])
     pd.DataFrame({"TF": ["A", "B"], "target": ["B", "C"], "importance": [2.5, 1.0]}).to_parquet(OUT / "edges.parquet")
@@ -350,7 +384,18 @@ def main() -> None:
     warnings.simplefilter("ignore")
     anndata.settings.allow_write_nullable_strings = True
     OUT.mkdir(exist_ok=True)
-    for write in written_by_anndata, storage, unusual_storage, crowded, untidy_sparse, old_h5ad, loom, ten_x, parquet, workbooks:
+    for write in (
+        written_by_anndata,
+        storage,
+        unusual_storage,
+        crowded,
+        untidy_sparse,
+        old_h5ad,
+        loom,
+        ten_x,
+        parquet,
+        workbooks,
+    ):
         write()
     # HDF5 files are mostly padding.
     for file in {case["File"] for case in CASES if case["File"].endswith((".h5ad", ".loom", ".h5"))}:
@@ -358,7 +403,9 @@ def main() -> None:
         (OUT / file).unlink()
     for case in CASES:
         case["File"] += "" if (OUT / case["File"]).exists() else ".gz"
-    (OUT / "cases.json").write_text("[\n" + ",\n".join(json.dumps(case, separators=(",", ":")) for case in CASES) + "\n]\n")
+    (OUT / "cases.json").write_text(
+        "[\n" + ",\n".join(json.dumps(case, separators=(",", ":")) for case in CASES) + "\n]\n"
+    )
 
 
 if __name__ == "__main__":
