@@ -162,7 +162,7 @@ def twelve_sets() -> Rows:
 
 
 def scale() -> Rows:
-    for targets, samples in [(4000, 200), (40000, 200), (4000, 2000), (4000, 20000)]:
+    for targets, samples in [(4000, 100), (40000, 100), (1500, 2000), (1500, 20000)]:
         folder = simulation(samples, 10, 1, "--targets", targets)
         run = fit(folder)
         atoms = len(read(TABLES / "atoms.tsv"))

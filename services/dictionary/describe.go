@@ -11,8 +11,8 @@ import (
 	dictionaryv1 "github.com/grnforge/grnforge/gen/grnforge/dictionary/v1"
 	"github.com/grnforge/grnforge/internal/best"
 	"github.com/grnforge/grnforge/internal/kernel/gemm"
-	"github.com/grnforge/grnforge/internal/matrix"
 	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/services/dictionary/confidence"
 	"github.com/grnforge/grnforge/services/dictionary/space"
 )
 
@@ -46,7 +46,8 @@ func (s Server) Describe(request *dictionaryv1.DescribeRequest, stream dictionar
 			chosen = i
 		}
 	}
-	atoms, points := describe(models[chosen], request.GetOptions().GetMatch())
+	matcher := confidence.NewMatcher(models[chosen].correlations, place.Samples, request.GetOptions().GetMatch())
+	atoms, points := describe(models[chosen], matcher)
 	if len(atoms) == 0 {
 		return rpc.BadMatrix.Errorf("model %d has no coefficient but 0", chosen)
 	}
@@ -62,7 +63,7 @@ func (s Server) Describe(request *dictionaryv1.DescribeRequest, stream dictionar
 }
 
 // describe returns the atoms that are in use, largest first, and their coordinates, turned as the contract says.
-func describe(m model, match float64) ([]*dictionaryv1.Atom, gemm.Dense) {
+func describe(m model, matcher confidence.Matcher) ([]*dictionaryv1.Atom, gemm.Dense) {
 	type used struct {
 		row     int
 		targets []uint32
@@ -84,8 +85,8 @@ func describe(m model, match float64) ([]*dictionaryv1.Atom, gemm.Dense) {
 	atoms, points := make([]*dictionaryv1.Atom, len(all)), gemm.NewDense(len(all), m.atoms.Cols)
 	var sorter best.Sorter
 	for i, u := range all {
-		regulator, r := strongest(m.correlations, u.row)
-		atom := &dictionaryv1.Atom{Share: float32(u.square / total), Regulator: uint32(regulator), Matched: math.Abs(float64(r)) >= match}
+		regulator, r, matched := matcher.Best(u.row)
+		atom := &dictionaryv1.Atom{Share: float32(u.square / total), Regulator: uint32(regulator), Matched: matched}
 		turn := float32(math.Copysign(1, u.lean))
 		if atom.Matched {
 			turn = float32(math.Copysign(1, float64(r)))
@@ -99,16 +100,6 @@ func describe(m model, match float64) ([]*dictionaryv1.Atom, gemm.Dense) {
 		}
 	}
 	return atoms, points
-}
-
-// strongest returns the entry of the largest magnitude in a row.
-func strongest(m matrix.Matrix, row int) (col int, value float32) {
-	for k, v := range m.NonZeros(row) {
-		if v*v > value*value {
-			col, value = k, v
-		}
-	}
-	return col, value
 }
 
 func setStability(ctx context.Context, atoms []*dictionaryv1.Atom, points gemm.Dense, others []model) error {

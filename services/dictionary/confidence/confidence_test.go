@@ -43,3 +43,24 @@ func TestScores(t *testing.T) {
 		}
 	}
 }
+
+func TestMatches(t *testing.T) {
+	correlations := matrix.FromDense(3, []float32{
+		-0.9, 0.85, 0, // strong
+		0.05, 0.1, 0.4, // weak, but alone
+		0.4, 0, 0, // its regulator has a far better atom
+		0.1, 0.3, -0.39, // it has a close runner-up
+	})
+	for _, c := range []struct {
+		samples   int
+		threshold float64
+		want      [4]bool
+	}{{1000, 0, [4]bool{true, true}}, {100, 0, [4]bool{true}}, {1000, 0.8, [4]bool{true}}, {100, 0.4, [4]bool{true, true, true}}} {
+		for atom, best := range []int{0, 2, 0, 2} {
+			regulator, r, matched := NewMatcher(correlations, c.samples, c.threshold).Best(atom)
+			if regulator != best || r != correlations.At(atom, best) || matched != c.want[atom] {
+				t.Errorf("%+v, atom %d: got %d, %v, %v", c, atom, regulator, r, matched)
+			}
+		}
+	}
+}

@@ -74,6 +74,9 @@ func (l *learner) prune(ctx context.Context) error {
 		for heir, genes := range a.heirs {
 			needed[heir] = needed[heir] || 3*int(genes) > a.users
 		}
+		if twin := l.twin(j, gone); twin >= 0 {
+			needed[twin] = true
+		}
 	}
 	l.forget(gone)
 	places, kept := make([]uint32, len(gone)), 0
@@ -91,4 +94,16 @@ func (l *learner) prune(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// twin returns the remaining atom that is most like one, if they share half of their variance, or else -1.
+// Where many atoms stand for one regulator, its genes scatter over them and none is a main heir.
+func (l *learner) twin(atom int, gone []bool) int {
+	twin, shared := -1, float32(0.5)
+	for other, overlap := range l.coder.Overlaps(atom) {
+		if overlap*overlap > shared && !gone[other] {
+			twin, shared = other, overlap*overlap
+		}
+	}
+	return twin
 }

@@ -34,6 +34,8 @@ func (l *chosenSize) renew(ctx context.Context, after Iteration) error {
 	if l.closing == 0 {
 		// A relative fall in every gene's error shortens the description by this many nats.
 		cost, slight := l.cost(), l.Tolerance*float64(l.Samples)*float64(len(l.varying))/2
+		// In data that are mostly noise, it is measured against what is explained instead.
+		slight *= min(1, (1-after.Error)/after.Error)
 		l.stalled, l.lowest = l.Tolerance > 0 && l.lowest-cost < slight, min(l.lowest, cost)
 	}
 	worst := l.worstFitted()

@@ -746,7 +746,7 @@ type Atom struct {
 	Regulator uint32 `protobuf:"varint,4,opt,name=regulator,proto3" json:"regulator,omitempty"`
 	// That correlation.
 	Correlation float32 `protobuf:"fixed32,5,opt,name=correlation,proto3" json:"correlation,omitempty"`
-	// Whether the correlation reaches the option `match`. An atom that matches none suggests a hidden regulator.
+	// Whether it matches that regulator, by the option `match`. An atom that matches none suggests a hidden regulator.
 	Matched bool `protobuf:"varint,6,opt,name=matched,proto3" json:"matched,omitempty"`
 	// The share of the other dictionaries that have an atom with |r| > 0.9 to it. Unset when there are none.
 	Stability     *float32 `protobuf:"fixed32,7,opt,name=stability,proto3,oneof" json:"stability,omitempty"`

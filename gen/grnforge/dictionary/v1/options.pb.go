@@ -238,8 +238,8 @@ type DictionaryOptions struct {
 	Cutoff *float64 `protobuf:"fixed64,10,opt,name=cutoff,def=0" json:"cutoff,omitempty"`
 	// Whether atoms and regulators are correlated by their ranks, not their values.
 	Spearman *bool `protobuf:"varint,11,opt,name=spearman,def=0" json:"spearman,omitempty"`
-	// The absolute correlation from which an atom matches a regulator.
-	Match         *float64 `protobuf:"fixed64,12,opt,name=match,def=0.8" json:"match,omitempty"`
+	// The absolute correlation from which an atom matches a regulator. 0 takes 0.8, or less where the two clearly single each other out.
+	Match         *float64 `protobuf:"fixed64,12,opt,name=match,def=0" json:"match,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -254,7 +254,7 @@ const (
 	Default_DictionaryOptions_Quantile   = float64(1)
 	Default_DictionaryOptions_Cutoff     = float64(0)
 	Default_DictionaryOptions_Spearman   = bool(false)
-	Default_DictionaryOptions_Match      = float64(0.8)
+	Default_DictionaryOptions_Match      = float64(0)
 )
 
 func (x *DictionaryOptions) Reset() {
@@ -375,7 +375,7 @@ var File_grnforge_dictionary_v1_options_proto protoreflect.FileDescriptor
 
 const file_grnforge_dictionary_v1_options_proto_rawDesc = "" +
 	"\n" +
-	"$grnforge/dictionary/v1/options.proto\x12\x16grnforge.dictionary.v1\x1a\x1bbuf/validate/validate.proto\"\x8e\a\n" +
+	"$grnforge/dictionary/v1/options.proto\x12\x16grnforge.dictionary.v1\x1a\x1bbuf/validate/validate.proto\"\x8c\a\n" +
 	"\x11DictionaryOptions\x12R\n" +
 	"\x06preset\x18\x01 \x01(\x0e20.grnforge.dictionary.v1.DictionaryOptions.PresetB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06preset\x12 \n" +
 	"\x05atoms\x18\x02 \x01(\x05:\x010B\a\xbaH\x04\x1a\x02(\x00R\x05atoms\x12&\n" +
@@ -392,8 +392,8 @@ const file_grnforge_dictionary_v1_options_proto_rawDesc = "" +
 	"\bquantile\x18\t \x01(\x01:\x011B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\bquantile\x122\n" +
 	"\x06cutoff\x18\n" +
 	" \x01(\x01:\x010B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\x06cutoff\x12!\n" +
-	"\bspearman\x18\v \x01(\b:\x05falseR\bspearman\x122\n" +
-	"\x05match\x18\f \x01(\x01:\x030.8B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\x05match\"2\n" +
+	"\bspearman\x18\v \x01(\b:\x05falseR\bspearman\x120\n" +
+	"\x05match\x18\f \x01(\x01:\x010B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\x05match\"2\n" +
 	"\x06Preset\x12\x16\n" +
 	"\x12PRESET_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fPRESET_PAPER\x10\x01\"\\\n" +
