@@ -73,6 +73,8 @@ func (m *Model) Write(w io.Writer) error {
 	names := m.Names()
 	for _, gene := range m.Genes {
 		s.AddGene(gene.Name, gene.Scaling, gene.Start)
+	}
+	for _, gene := range m.Genes {
 		if gene.Kinetics != nil {
 			s.AddKinetics(gene.Name, *gene.Kinetics, names)
 		}

@@ -28,7 +28,7 @@ func (s Server) Search(request *rnnv1.SearchRequest, stream rnnv1.RnnService_Sea
 		return err
 	}
 	next, changes := 0.0, 0
-	models, err := t.Joint().Search(stream.Context(), int(request.GetRun()), func(done float64, archive *front.Archive) error {
+	models, err := t.Joint(stream.Context()).Search(stream.Context(), int(request.GetRun()), func(done float64, archive *front.Archive) error {
 		if done < next {
 			return nil
 		}
@@ -67,7 +67,7 @@ func (s Server) Pool(request *rnnv1.PoolRequest, stream rnnv1.RnnService_PoolSer
 	if err != nil {
 		return err
 	}
-	joint, runs := t.Joint(), make([][]system.Model, len(request.GetRuns()))
+	joint, runs := t.Joint(stream.Context()), make([][]system.Model, len(request.GetRuns()))
 	for i, run := range request.GetRuns() {
 		for k, candidate := range run.GetModels() {
 			m, err := joint.Restore(candidate.GetParameters(), candidate.GetError())

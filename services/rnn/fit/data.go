@@ -94,6 +94,8 @@ type posed struct {
 	independence float64
 	// joint is set when the genes run freely, and not under a filter.
 	joint bool
+	// fallback is refined in place of an evolved model that ends in a worse minimum. It may be nil.
+	fallback *system.Model
 }
 
 // pose sets up the fit of some targets, on those of them that are regulators and on some further regulators.

@@ -2,11 +2,8 @@ package fit
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/grnforge/grnforge/internal/random"
 	"github.com/grnforge/grnforge/services/rnn/front"
@@ -66,14 +63,11 @@ func (d Decoupled) Fit(ctx context.Context, target int, key uint64) (Result, err
 // It screens, fits and prunes in turn, until the edges stay the same.
 func (d Decoupled) pilot(ctx context.Context, target int) (*posed, system.Model) {
 	p := d.pose([]int{target}, nil)
-	mean := min(max(floats.Sum(d.Targets[target].Levels)/float64(len(d.Points)), 0.05), 0.95)
-	m := system.Model{Parameters: make([]float64, p.Width())}
-	m.Parameters[system.Basal], m.Parameters[system.Tau], m.Parameters[system.Decay] = math.Log(mean/(1-mean)), 4*d.Interval/d.Step, 1
-	m = p.adopt(p, m)
+	m := p.neutral()
 	plain := p.Seen
 	p.Seen = d.filter(plain, p.linearize(m).byLevel, 0.25)
 	m = refine.NewSolver(p.System).Fit(ctx, m, slices.DeleteFunc(refine.Free(p.System), p.IsWeight), firstIterations)
-	for round := range pilotRounds {
+	for round := 0; round < pilotRounds && ctx.Err() == nil; round++ {
 		d.screen.linearize(ctx, p, m)
 		before := p.chosenDrivers(m)
 		kept := before
@@ -81,9 +75,9 @@ func (d Decoupled) pilot(ctx context.Context, target int) (*posed, system.Model)
 			kept = nil
 		}
 		next := d.screened(ctx, target, p.Seen, kept)
-		solver, full, free := next.fitAll(ctx, next.adopt(p, m))
-		p, m = next, full
-		for sparser := range solver.Prune(ctx, full, free) {
+		p, m = next, next.fitAll(ctx, next.adopt(p, m))
+		solver, free := p.solverFor(m)
+		for sparser := range solver.Prune(ctx, m, free) {
 			if p.criterion().Of(sparser) < p.criterion().Of(m) {
 				m = sparser
 			}
@@ -138,10 +132,7 @@ func (p *posed) adopt(from *posed, m system.Model) system.Model {
 			parameters[system.Weights+j] = m.Parameters[system.Weights+there]
 		}
 	}
-	for k, value := range parameters {
-		parameters[k] = min(max(value, p.Lower[k]), p.Upper[k])
-	}
-	return system.Model{Parameters: parameters}
+	return p.bounded(system.Model{Parameters: parameters})
 }
 
 // subsample takes the weight from a random part of the observations.

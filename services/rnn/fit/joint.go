@@ -16,7 +16,29 @@ import (
 type Joint struct{ posed *posed }
 
 // Joint poses the joint fit.
-func (d *Data) Joint() Joint {
+//
+// Fitted starts and precision weights are remedies for measurement noise. If a first fit's residuals
+// are mostly misfit instead, they would only bend the model, and the fit goes without them.
+func (d *Data) Joint(ctx context.Context) Joint {
+	p := d.poseJointly()
+	if !d.Refine {
+		return Joint{p}
+	}
+	pilot := p.fitAll(ctx, p.neutral())
+	if p.discounted(pilot).independence < mostlyNoise {
+		plain := *d
+		plain.Weigh, plain.FitStarts = false, false
+		p = plain.poseJointly()
+		pilot = p.fitAll(ctx, p.neutral())
+	}
+	p.fallback = &pilot
+	return Joint{p}
+}
+
+// mostlyNoise is the independence of residuals whose variance is half noise and half a slow drift.
+const mostlyNoise = 1.0 / 3
+
+func (d *Data) poseJointly() *posed {
 	var targets, drivers []int
 	for target := range d.Targets {
 		targets = append(targets, target)
@@ -28,7 +50,7 @@ func (d *Data) Joint() Joint {
 	}
 	p := d.pose(targets, drivers)
 	p.joint = true
-	return Joint{p}
+	return p
 }
 
 // Search returns the front of the run with the given number.

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/grnforge/grnforge/services/rnn/demo"
 	"github.com/grnforge/grnforge/services/rnn/front"
 	"github.com/grnforge/grnforge/services/rnn/refine"
@@ -40,7 +42,11 @@ func (p *posed) search(ctx context.Context, rng *rand.Rand, archive *front.Archi
 		return err
 	}
 	evolved := archive.Front()
-	solver, full, free := p.fitAll(ctx, evolved[len(evolved)-1])
+	full := p.fitAll(ctx, evolved[len(evolved)-1])
+	if p.fallback != nil && p.criterion().Of(*p.fallback) < p.criterion().Of(full) {
+		full = *p.fallback
+	}
+	solver, free := p.solverFor(full)
 	for m := range solver.Prune(ctx, full, free) {
 		archive.Add(m)
 		if err := report(1-(1-evolving)*float64(m.Edges)/float64(len(free)), archive); err != nil {
@@ -71,21 +77,44 @@ func (p *posed) regrow(ctx context.Context, rng *rand.Rand, solver *refine.Solve
 	}
 }
 
-// fitAll fits a model with all its weights. It returns the solver and the parameters to go on with.
-func (p *posed) fitAll(ctx context.Context, m system.Model) (*refine.Solver, system.Model, []int) {
-	solver, free := refine.NewSolver(p.System), refine.Free(p.System)
-	m = solver.Fit(ctx, p.withStarts(m), free, firstIterations)
-	if p.Decay != AutoDecay {
-		return solver, m, free
-	}
-	wider := p.withDecayFree()
-	if widerFree := refine.Free(wider); len(widerFree) > len(free) {
-		widerSolver := refine.NewSolver(wider)
-		if fitted := widerSolver.Fit(ctx, m, widerFree, firstIterations); p.criterion().Of(fitted) < p.criterion().Of(m) {
-			return widerSolver, fitted, widerFree
+// fitAll fits a model with all its weights. Automatic decay rates leave 1 only if the criterion prefers that.
+func (p *posed) fitAll(ctx context.Context, m system.Model) system.Model {
+	m = refine.NewSolver(p.System).Fit(ctx, p.withStarts(m), refine.Free(p.System), firstIterations)
+	if wider := p.withDecayFree(); p.Decay == AutoDecay && !slices.Equal(wider.Lower, p.Lower) {
+		if fitted := refine.NewSolver(wider).Fit(ctx, m, refine.Free(wider), firstIterations); p.criterion().Of(fitted) < p.criterion().Of(m) {
+			return fitted
 		}
 	}
-	return solver, m, free
+	return m
+}
+
+// solverFor returns the solver and the parameters with which to go on from a model of fitAll.
+func (p *posed) solverFor(m system.Model) (*refine.Solver, []int) {
+	s := p.System
+	for gene := range s.Genes {
+		if p.Row(m.Parameters, gene)[system.Decay] < p.Row(p.Lower, gene)[system.Decay] {
+			s = p.withDecayFree()
+		}
+	}
+	return refine.NewSolver(s), refine.Free(s)
+}
+
+// neutral returns a model without edges, in which each gene settles at its mean within a few sampling intervals.
+func (p *posed) neutral() system.Model {
+	m := system.Model{Parameters: make([]float64, len(p.Lower))}
+	for gene, target := range p.targets {
+		mean := min(max(stat.Mean(p.data.Targets[target].Levels, nil), 0.05), 0.95)
+		row := p.Row(m.Parameters, gene)
+		row[system.Basal], row[system.Tau], row[system.Decay] = math.Log(mean/(1-mean)), max(4*p.Interval, p.Duration/10)/p.Step, 1
+	}
+	return p.bounded(m)
+}
+
+func (p *posed) bounded(m system.Model) system.Model {
+	for k, value := range m.Parameters {
+		m.Parameters[k] = min(max(value, p.Lower[k]), p.Upper[k])
+	}
+	return m
 }
 
 func (p *posed) withDecayFree() *system.System {

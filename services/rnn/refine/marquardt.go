@@ -49,6 +49,9 @@ func Free(s *system.System) (free []int) {
 // Fit lowers a model's error over the listed parameters, and over its starts if it has any.
 // It leaves the equations at the last step but one.
 func (s *Solver) Fit(ctx context.Context, m system.Model, free []int, iterations int) system.Model {
+	if ctx.Err() != nil {
+		return m
+	}
 	s.system.Score(&m)
 	damping := firstDamping
 	for range iterations {

@@ -17,9 +17,9 @@ const refitIterations = 12
 // weight that the others can best make up for, which need not be the smallest, and fits the rest again.
 func (s *Solver) Prune(ctx context.Context, m system.Model, free []int) iter.Seq[system.Model] {
 	return func(yield func(system.Model) bool) {
-		for free = slices.Clone(free); ctx.Err() == nil; {
+		for free = slices.Clone(free); ; {
 			m = s.Fit(ctx, m, free, refitIterations)
-			if !yield(m) || !slices.ContainsFunc(free, s.system.IsWeight) {
+			if ctx.Err() != nil || !yield(m) || !slices.ContainsFunc(free, s.system.IsWeight) {
 				return
 			}
 			costs, weakest := s.costs(m), slices.IndexFunc(free, s.system.IsWeight)
