@@ -9,6 +9,7 @@ import (
 const (
 	// Annealing starts at a share of the typical arc's gain, and is cold at a share of that.
 	warmShare, coldShare = 0.06, 0.05
+	hotFactor            = 8
 	// At this temperature genes only drift among the places that tie for the best score.
 	frozen = 1e-3
 	// A stage moves each gene so many times: few in the first round of annealing, which a large problem stops after.
@@ -50,7 +51,12 @@ func (r *run) searchOrderings() {
 	for sweeps, idle := firstSweeps, 0; r.stop == running; sweeps = laterSweeps {
 		elder, elderScore := slices.Clone(r.best), r.bestScore
 		r.load(elder)
-		o.anneal(coldShare*min(warm, r.Temperature), sweeps, tolerance)
+		// Every other round is hot enough to undo strong arcs; the rest refine the weak ones.
+		first := r.Temperature
+		if r.restarts%2 == 1 {
+			first *= hotFactor
+		}
+		o.anneal(first, coldShare*min(warm, r.Temperature), sweeps, tolerance)
 		r.crossWith(elder, elderScore)
 		r.load(r.best)
 		r.climbSteepest()
@@ -64,11 +70,11 @@ func (r *run) searchOrderings() {
 }
 
 // anneal cools from the current graph, and then freezes until a stage gains less than the tolerance.
-func (o *orderings) anneal(cold float64, sweeps int, tolerance float64) {
+func (o *orderings) anneal(first, cold float64, sweeps int, tolerance float64) {
 	o.arrange()
 	// How many rounds there will be is not known, so each covers most of the progress that is left.
-	share := 1.6 / (o.stagesBetween(o.Temperature, cold) + 2)
-	for temperature := o.Temperature; temperature > cold && o.stop == running; temperature = o.cooled(temperature) {
+	share := 1.6 / (o.stagesBetween(first, cold) + 2)
+	for temperature := first; temperature > cold && o.stop == running; temperature = o.cooled(temperature) {
 		o.stage(temperature, sweeps)
 		if o.restarts == 0 {
 			// The pools are still far from complete, and a move can only use what they hold.
