@@ -70,13 +70,18 @@ func TestDamageNeverPanics(t *testing.T) {
 	}
 }
 
+// readHDF5 saves the time of a temporary file.
+func readHDF5(content []byte) (*expression.Table, error) {
+	return singlecell.ReadHDF5(bytes.NewReader(content), int64(len(content)), format.ReadOptions{})
+}
+
 // All of this file that matters has a checksum, but for the names.
 func TestChecksumsCatchAnyChangeOfValues(t *testing.T) {
 	whole := unpacked("latest_gzip_roomy_3.h5ad.gz")
-	want, refused := digest(readAnything(t, whole)), 0
-	for at := 0; at < len(whole); at += 97 {
+	want, refused := digest(must(readHDF5(whole))), 0
+	for at := 0; at < len(whole); at += len(whole) / 500 {
 		whole[at] ^= 4
-		if table := readAnything(t, whole); table == nil {
+		if table, err := readHDF5(whole); err != nil {
 			refused++
 		} else if digest(table) != want {
 			t.Errorf("a change of byte %d gave other values", at)
@@ -126,18 +131,32 @@ func TestMostlyZeroDenseMatrixEndsUpSparse(t *testing.T) {
 	}
 }
 
-func fuzzFiles(f *testing.F, extensions ...string) {
+func addSeeds(f *testing.F, extensions ...string) {
 	for _, file := range soundFiles(extensions...) {
 		if content := unpacked(file); len(content) < 32<<10 {
 			f.Add(content)
 		}
 	}
+}
+
+func FuzzHDF5(f *testing.F) {
+	addSeeds(f, ".h5ad", ".loom", ".h5")
+	f.Fuzz(func(t *testing.T, content []byte) {
+		if table, err := readHDF5(content); err == nil {
+			checkWellFormed(t, table)
+		}
+	})
+}
+
+func FuzzParquet(f *testing.F) {
+	addSeeds(f, ".parquet")
 	f.Fuzz(func(t *testing.T, content []byte) { readAnything(t, content) })
 }
 
-func FuzzHDF5(f *testing.F)    { fuzzFiles(f, ".h5ad", ".loom", ".h5") }
-func FuzzParquet(f *testing.F) { fuzzFiles(f, ".parquet") }
-func FuzzArchive(f *testing.F) { fuzzFiles(f, ".tar", ".zip", ".xlsx") }
+func FuzzArchive(f *testing.F) {
+	addSeeds(f, ".tar", ".zip", ".xlsx")
+	f.Fuzz(func(t *testing.T, content []byte) { readAnything(t, content) })
+}
 
 func FuzzAnnotatedText(f *testing.F) {
 	for _, text := range []string{oldGCT, newGCT, series, featureCounts} {
