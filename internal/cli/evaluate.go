@@ -10,6 +10,7 @@ import (
 
 	"github.com/grnforge/grnforge/internal/evaluate"
 	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/format/files"
 	"github.com/grnforge/grnforge/internal/network"
 )
 
@@ -79,7 +80,7 @@ func readEdges(cmd *cobra.Command, path string) (*network.Network, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return format.ReadEdges(nameOf(path), file)
+	return files.AsText(nameOf(path), file, format.ReadEdges)
 }
 
 func printEvaluation(w io.Writer, r evaluate.Result) error {

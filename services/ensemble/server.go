@@ -2,12 +2,8 @@
 package ensemble
 
 import (
-	"cmp"
-	"fmt"
-
 	ensemblev1 "github.com/grnforge/grnforge/gen/grnforge/ensemble/v1"
 	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
-	"github.com/grnforge/grnforge/internal/best"
 	"github.com/grnforge/grnforge/internal/matrix"
 	"github.com/grnforge/grnforge/internal/network"
 	"github.com/grnforge/grnforge/internal/parts"
@@ -21,61 +17,85 @@ type Server struct {
 	Parts *parts.Cache
 }
 
-// Combine ranks the pairs by the members' scores and streams them, best first.
+// Combine fits a model to the members, scores the pairs by it, and streams them, best first.
 func (s Server) Combine(request *ensemblev1.CombineRequest, stream ensemblev1.EnsembleService_CombineServer) error {
-	members, err := s.members(request)
+	ctx, output := stream.Context(), request.GetOutput()
+	c, err := s.newCombination(request, stream.Send)
 	if err != nil {
 		return err
 	}
-	self := network.SelfRows[int](request.GetRegulators(), request.GetTargets())
-	scores, cut := members[0].Scores, false
-	if len(members) > 1 || request.GetCombiner() != ensemblev1.Combiner_COMBINER_UNSPECIFIED {
-		rule := rank.LogRank
-		if request.GetCombiner() == ensemblev1.Combiner_COMBINER_BORDA {
-			rule = rank.Borda
+	scores, cut := c.members[0], false
+	if output != ensemblev1.CombineRequest_OUTPUT_UNSPECIFIED || !c.keepsScores() {
+		if err := c.prepare(ctx); err != nil || output == ensemblev1.CombineRequest_OUTPUT_MODEL {
+			return err
 		}
-		if scores, cut, err = rank.Combine(stream.Context(), members, self, rule, network.MaxEdges); err != nil {
+		if scores, cut, err = c.score(ctx); err != nil {
 			return err
 		}
 	}
-	kept := best.Largest(scores, self, network.MaxEdges)
-	counts := &ensemblev1.Counts{Edges: int64(len(kept.Values)), Cut: cut || kept.Cut}
-	annotations := make([]matrix.Matrix, len(request.GetAnnotations()))
-	for i, annotation := range request.GetAnnotations() {
-		if annotations[i], err = s.pairs("annotation "+annotation.GetColumn().GetName(), annotation.GetValues(), request); err != nil {
-			return err
-		}
-		counts.Columns = append(counts.Columns, annotation.GetColumn())
+	if output == ensemblev1.CombineRequest_OUTPUT_UNSPECIFIED {
+		return c.sendEdges(ctx, scores, cut)
 	}
-	if err := stream.Send(&ensemblev1.CombineResponse{Content: &ensemblev1.CombineResponse_Counts{Counts: counts}}); err != nil {
+	err = sendBlocks(scores, stream.Send, func(block *typev1.Block) *ensemblev1.CombineResponse {
+		return &ensemblev1.CombineResponse{Content: &ensemblev1.CombineResponse_Scores{Scores: block}}
+	})
+	if err != nil {
 		return err
 	}
-	for edges := range rank.Edges(kept, request.GetRegulators(), request.GetTargets(), annotations, parts.EdgesPerMessage) {
-		if err := stream.Send(&ensemblev1.CombineResponse{Content: &ensemblev1.CombineResponse_Edges{Edges: parts.EdgesMessage(edges)}}); err != nil {
+	return c.sendCounts(&ensemblev1.Counts{Cut: cut})
+}
+
+// Rank streams one member's ranks.
+func (s Server) Rank(request *ensemblev1.RankRequest, stream ensemblev1.EnsembleService_RankServer) error {
+	scores, err := s.shaped("scores", request.GetScores(), len(request.GetTargets()), len(request.GetRegulators()))
+	if err != nil {
+		return err
+	}
+	sample, err := positions("sample", request.GetSample(), len(scores.Rows))
+	if err != nil {
+		return err
+	}
+	ranking := new(rank.Ranker).Rank(scores, network.SelfRows[int](request.GetRegulators(), request.GetTargets()), network.MaxEdges)
+	ranked := &ensemblev1.Ranked{Pairs: int64(ranking.Count), Cut: ranking.Cut}
+	if err := stream.Send(&ensemblev1.RankResponse{Content: &ensemblev1.RankResponse_Ranked{Ranked: ranked}}); err != nil {
+		return err
+	}
+	err = sendBlocks(ranking.Ranks, stream.Send, func(block *typev1.Block) *ensemblev1.RankResponse {
+		return &ensemblev1.RankResponse{Content: &ensemblev1.RankResponse_Ranks{Ranks: block}}
+	})
+	if err != nil {
+		return err
+	}
+	return sendBlocks(ranking.Ranks.Select(sample), stream.Send, func(block *typev1.Block) *ensemblev1.RankResponse {
+		return &ensemblev1.RankResponse{Content: &ensemblev1.RankResponse_Sample{Sample: block}}
+	})
+}
+
+func sendBlocks[R any](m matrix.Matrix, send func(R) error, wrap func(*typev1.Block) R) error {
+	for block := range parts.Blocks(m) {
+		if err := send(wrap(block)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s Server) members(request *ensemblev1.CombineRequest) ([]rank.Member, error) {
-	members := make([]rank.Member, len(request.GetMembers()))
-	for i, member := range request.GetMembers() {
-		scores, err := s.pairs(fmt.Sprintf("member %d (%s)", i, member.GetName()), member.GetScores(), request)
-		if err != nil {
-			return nil, err
-		}
-		members[i] = rank.Member{Scores: scores, Weight: cmp.Or(member.GetWeight(), 1)}
-	}
-	return members, nil
-}
-
-// pairs views a matrix that must have a value for each pair of the request.
-func (s Server) pairs(name string, values *typev1.Matrix, request *ensemblev1.CombineRequest) (matrix.Matrix, error) {
+// shaped views a matrix that must have a value for each pair.
+func (s Server) shaped(name string, values *typev1.Matrix, targets, regulators int) (matrix.Matrix, error) {
 	m, err := s.Parts.Matrix(name, values)
-	if err == nil && (len(m.Rows) != len(request.GetTargets()) || m.Cols != len(request.GetRegulators())) {
-		err = rpc.BadMatrix.Errorf("%s has %d rows and %d columns, for %d targets and %d regulators",
-			name, len(m.Rows), m.Cols, len(request.GetTargets()), len(request.GetRegulators()))
+	if err == nil && (len(m.Rows) != targets || m.Cols != regulators) {
+		err = rpc.BadMatrix.Errorf("%s has %d rows and %d columns, for %d targets and %d regulators", name, len(m.Rows), m.Cols, targets, regulators)
 	}
 	return m, err
+}
+
+// positions checks a list of rows.
+func positions(name string, rows []uint32, targets int) ([]int, error) {
+	checked := make([]int, len(rows))
+	for i, row := range rows {
+		if checked[i] = int(row); checked[i] >= targets || i > 0 && row <= rows[i-1] {
+			return nil, rpc.InvalidRequest.Errorf("%s: row %d is out of order or not below %d", name, row, targets)
+		}
+	}
+	return checked, nil
 }

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -12,6 +11,7 @@ import (
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
 	"github.com/grnforge/grnforge/internal/evaluate"
 	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/format/files"
 	"github.com/grnforge/grnforge/internal/network"
 	"github.com/grnforge/grnforge/internal/rpc"
 )
@@ -34,7 +34,7 @@ func (Server) Evaluate(stream gatewayv1.GatewayService_EvaluateServer) error {
 	if err != nil {
 		return err
 	}
-	ranking, err := format.ReadEdges(cmp.Or(header.GetName(), "the network"), readChunks(stream.Recv))
+	ranking, err := files.AsText(cmp.Or(header.GetName(), "the network"), readChunks(stream.Recv), format.ReadEdges)
 	if err != nil {
 		return badFile(err)
 	}
@@ -59,9 +59,5 @@ func edgesIn(file *gatewayv1.File, role string) (*network.Network, error) {
 	if file == nil {
 		return nil, nil
 	}
-	edges, err := format.ReadEdges(cmp.Or(file.GetName(), role), bytes.NewReader(file.GetContent()))
-	if err != nil {
-		return nil, badFile(err)
-	}
-	return edges, nil
+	return readFile(file, role, format.ReadEdges)
 }

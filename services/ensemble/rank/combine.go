@@ -1,72 +1,168 @@
-// Package rank combines score matrices by their ranks, and sorts one into a network.
-//
-// A score matrix has a row for each target and a column for each regulator. A
-// score's magnitude is the evidence, and its sign is the edge's.
 package rank
 
 import (
 	"context"
-	"math"
+	"slices"
 
 	"github.com/grnforge/grnforge/internal/best"
 	"github.com/grnforge/grnforge/internal/matrix"
 )
 
-// Member is one method's scores, with its positive weight.
-type Member struct {
-	Scores matrix.Matrix
-	Weight float64
+// Rule gives a rank a positive worth that falls with it.
+type Rule int
+
+const (
+	// LogRank is ln((pairs + 1) / rank): one member's very best edges outweigh the others' doubts.
+	LogRank Rule = iota
+	// Borda is 1 - rank / (pairs + 1), which orders edges by their mean rank.
+	Borda
+)
+
+// Table holds the members' ranks for all targets, or for some of them.
+type Table struct {
+	Members []Ranking
+	Self    []int
+	// Pairs counts the pairs of all targets.
+	Pairs float64
 }
 
-// Rule gives the worth of a rank, from 1 to pairs. It is positive and falls with the rank.
-type Rule func(rank, pairs float64) float64
+// Cols returns the number of regulators.
+func (t Table) Cols() int { return t.Members[0].Ranks.Cols }
 
-// LogRank is ln((pairs + 1) / rank): one member's very best edges outweigh the others' doubts.
-func LogRank(rank, pairs float64) float64 { return math.Log((pairs + 1) / rank) }
+// last is the rank of the pairs that a member does not rank.
+func (t Table) last(member int) float64 { return (float64(t.Members[member].Count) + 1 + t.Pairs) / 2 }
 
-// Borda is 1 - rank / (pairs + 1), which orders edges by their mean rank.
-func Borda(rank, pairs float64) float64 { return 1 - rank/(pairs+1) }
-
-// Combine returns the weighted mean worth of each pair that any member ranks,
-// and whether a member had more than limit pairs with evidence.
-//
-// Each member ranks its best limit pairs, ties at their mean rank, and all its
-// other pairs tie last. Members vote on a sign with the worth that they add.
-// self[i] is the column that is the same gene as row i, or -1.
-func Combine(ctx context.Context, members []Member, self []int, rule Rule, limit int) (matrix.Matrix, bool, error) {
-	cols := members[0].Scores.Cols
-	pairs := float64(len(self)) * float64(cols)
-	for _, col := range self {
-		if col >= 0 {
-			pairs--
+// Gains writes, for each column of a row in turn, how far each member's log rank is above its last.
+func (t Table) Gains(dst []float32, row int) {
+	n := len(t.Members)
+	clear(dst[:n*t.Cols()])
+	for m, member := range t.Members {
+		last := ln(t.last(m))
+		for col, rank := range member.Ranks.NonZeros(row) {
+			dst[col*n+m] = float32(last - ln(float64(Size(rank))))
 		}
 	}
-	var (
-		sums         = newTally(len(self))
-		sorter       best.Sorter
-		gains        []float64
-		base, weight float64
-		cut          bool
-	)
-	for _, member := range members {
-		if err := ctx.Err(); err != nil {
-			return matrix.Matrix{}, false, err
+}
+
+// Scorer writes a row of a score matrix to dst.
+type Scorer func(dst []float32, row int)
+
+// Mean scores each pair that any member ranks by the weighted mean worth of
+// its ranks. Members vote on its sign with the worth that they add.
+func (t Table) Mean(rule Rule, weights []float64) Scorer {
+	cost := func(rank float64) float64 {
+		if rule == LogRank {
+			return ln(rank)
 		}
-		ranked := best.Largest(member.Scores, self, limit)
-		order := sorter.Sort(ranked.Values)
-		last := rule((float64(len(order))+1+pairs)/2, pairs)
-		gains = append(gains[:0], make([]float64, len(order))...)
-		for lo, hi := 0, 0; lo < len(order); lo = hi {
-			for hi < len(order) && order[hi].Magnitude() == order[lo].Magnitude() {
-				hi++
-			}
-			gain := member.Weight * (rule(float64(lo+1+hi)/2, pairs) - last)
-			for _, item := range order[lo:hi] {
-				gains[item.Position()] = gain
-			}
-		}
-		sums.add(ranked, gains)
-		base, weight, cut = base+member.Weight*last, weight+member.Weight, cut || ranked.Cut
+		return rank / (t.Pairs + 1)
 	}
-	return sums.drain(cols, base, weight), cut, nil
+	var base, total float64
+	for m, weight := range weights {
+		base, total = base+weight*(cost(t.Pairs+1)-cost(t.last(m))), total+weight
+	}
+	sums := make([]struct{ gain, vote float64 }, t.Cols())
+	return func(dst []float32, row int) {
+		clear(sums)
+		for m, member := range t.Members {
+			last, weight := cost(t.last(m)), weights[m]
+			for col, rank := range member.Ranks.NonZeros(row) {
+				gain := weight * (last - cost(float64(Size(rank))))
+				sums[col].gain += gain
+				sums[col].vote += gain * float64(WithSign(1, rank))
+			}
+		}
+		for col, sum := range sums {
+			if dst[col] = 0; sum.gain > 0 {
+				dst[col] = WithSign(float32((base+sum.gain)/total), float32(sum.vote))
+			}
+		}
+	}
+}
+
+// TopK scores the pairs that Mean does by the LogRank of their k-th best rank (Hase et al. 2013).
+func (t Table) TopK(k int, weights []float64) Scorer {
+	n := len(t.Members)
+	mean, ranks, lasts, own := t.Mean(LogRank, weights), make([]float32, n*t.Cols()), make([]float32, n), make([]float32, n)
+	for m := range lasts {
+		lasts[m] = float32(t.last(m))
+	}
+	return func(dst []float32, row int) {
+		mean(dst, row)
+		clear(ranks)
+		for m, member := range t.Members {
+			for col, rank := range member.Ranks.NonZeros(row) {
+				ranks[col*n+m] = Size(rank)
+			}
+		}
+		for col, signed := range dst[:t.Cols()] {
+			if signed == 0 {
+				continue
+			}
+			for m, rank := range ranks[col*n:][:n] {
+				if own[m] = rank; rank == 0 {
+					own[m] = lasts[m]
+				}
+			}
+			dst[col] = WithSign(float32(ln((t.Pairs+1)/float64(smallest(own, k)))), signed)
+		}
+	}
+}
+
+// smallest returns the k-th smallest value, and reorders them.
+func smallest(values []float32, k int) float32 {
+	slices.Sort(values[:k])
+	for _, value := range values[k:] {
+		if value >= values[k-1] {
+			continue
+		}
+		at := k - 1
+		for ; at > 0 && values[at-1] > value; at-- {
+			values[at] = values[at-1]
+		}
+		values[at] = value
+	}
+	return values[k-1]
+}
+
+// Filler writes rows lo to hi-1 of a score matrix to dst.
+type Filler func(ctx context.Context, dst []float32, lo, hi int) error
+
+// Filler returns the Filler that calls s for each row.
+func (s Scorer) Filler(cols int) Filler {
+	return func(ctx context.Context, dst []float32, lo, hi int) error {
+		for row := lo; row < hi; row++ {
+			s(dst[(row-lo)*cols:][:cols], row)
+		}
+		return ctx.Err()
+	}
+}
+
+// Assemble gathers a score matrix by runs of rows. Each run keeps the given share of its cells,
+// the best. It reports whether pairs with evidence were left out.
+func (t Table) Assemble(ctx context.Context, fill Filler, share float64) (scores matrix.Matrix, cut bool, _ error) {
+	const runRows, runCells = 256, 1 << 20
+	scores.Cols = t.Cols()
+	rows := max(1, min(runRows, runCells/scores.Cols))
+	values := make([]float32, rows*scores.Cols)
+	for lo := 0; lo < len(t.Self); lo += rows {
+		hi := min(lo+rows, len(t.Self))
+		run := values[:(hi-lo)*scores.Cols]
+		if err := fill(ctx, run, lo, hi); err != nil {
+			return scores, false, err
+		}
+		nonZeros := 0
+		for _, value := range run {
+			if value != 0 {
+				nonZeros++
+			}
+		}
+		limit := min(nonZeros, 1+int(share*float64(len(run))))
+		if limit == nonZeros && 2*nonZeros > len(run) {
+			scores.Rows = append(scores.Rows, matrix.FromDense(scores.Cols, slices.Clone(run)).Rows...)
+			continue
+		}
+		kept := best.Largest(matrix.FromDense(scores.Cols, run), t.Self[lo:hi], limit)
+		scores.Rows, cut = append(scores.Rows, kept.Matrix(scores.Cols).Rows...), cut || kept.Cut
+	}
+	return scores, cut, nil
 }

@@ -2,7 +2,6 @@ package rank
 
 import (
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/grnforge/grnforge/internal/best"
@@ -10,33 +9,42 @@ import (
 	"github.com/grnforge/grnforge/internal/network"
 )
 
-// Edges yields the entries of a score matrix as edges, best first, in runs of
-// at most size. regulators and targets give the gene of each column and row.
-// Each of the annotations, which have the shape of the scores, gives a further column.
-func Edges(entries best.Entries, regulators, targets []uint32, annotations []matrix.Matrix, size int) iter.Seq[network.Edges] {
+// Layout turns the entries of a score matrix into edges. Its matrices have the shape of the scores.
+type Layout struct {
+	// Regulators and Targets give the gene of each column and row.
+	Regulators, Targets []uint32
+	// Further has a matrix for each further column.
+	Further []matrix.Matrix
+	// An edge has the sign of Given, which may be empty. Where that is 0 it
+	// has its score's, or if the scores are Unsigned, that of the sum of the Votes.
+	Given    matrix.Matrix
+	Unsigned bool
+	Votes    []matrix.Matrix
+}
+
+// entry holds all of an edge but its score, so that the walk in sorted order misses the cache once an edge.
+type entry struct {
+	col uint32
+	// rowAndSign is four times the row, plus 1 more than the sign.
+	rowAndSign uint32
+}
+
+// Edges yields the entries as edges, best first, in runs of at most size.
+func (l Layout) Edges(entries best.Entries, size int) iter.Seq[network.Edges] {
 	return func(yield func(network.Edges) bool) {
-		// One record for each entry, so that the walk in sorted order misses the cache once an edge.
-		type edge struct {
-			col, row uint32
-			sign     int32
-		}
-		byPosition := make([]edge, len(entries.Cols))
-		for row := range targets {
-			for k := entries.Starts[row]; k < entries.Starts[row+1]; k++ {
-				byPosition[k] = edge{entries.Cols[k], uint32(row), int32(math.Float32bits(entries.Values[k]))>>31 | 1}
-			}
-		}
+		byPosition := l.entries(entries)
 		for items := range slices.Chunk(new(best.Sorter).Sort(entries.Values), size) {
 			n := len(items)
 			run := network.Edges{Regulator: make([]uint32, n), Target: make([]uint32, n), Importance: make([]float32, n), Sign: make([]int32, n)}
-			for range annotations {
+			for range l.Further {
 				run.Further = append(run.Further, make([]float32, n))
 			}
 			for i, item := range items {
 				e := byPosition[item.Position()]
-				run.Regulator[i], run.Target[i], run.Importance[i], run.Sign[i] = regulators[e.col], targets[e.row], item.Magnitude(), e.sign
-				for a, values := range annotations {
-					run.Further[a][i] = values.At(int(e.row), int(e.col))
+				row := e.rowAndSign >> 2
+				run.Regulator[i], run.Target[i], run.Importance[i], run.Sign[i] = l.Regulators[e.col], l.Targets[row], item.Magnitude(), int32(e.rowAndSign&3)-1
+				for a, values := range l.Further {
+					run.Further[a][i] = values.At(int(row), int(e.col))
 				}
 			}
 			if !yield(run) {
@@ -44,4 +52,34 @@ func Edges(entries best.Entries, regulators, targets []uint32, annotations []mat
 			}
 		}
 	}
+}
+
+func (l Layout) entries(entries best.Entries) []entry {
+	byPosition, votes := make([]entry, len(entries.Cols)), make([]float32, len(l.Regulators))
+	for row := range l.Targets {
+		lo, hi := entries.Starts[row], entries.Starts[row+1]
+		for k, col := range entries.Cols[lo:hi] {
+			if votes[col] = entries.Values[lo+k]; l.Unsigned {
+				votes[col] = 0
+			}
+		}
+		for i := 0; l.Unsigned && i < len(l.Votes); i++ {
+			for col, vote := range l.Votes[i].NonZeros(row) {
+				votes[col] += vote
+			}
+		}
+		if l.Given.Rows != nil {
+			for col, sign := range l.Given.NonZeros(row) {
+				votes[col] = sign
+			}
+		}
+		for k, col := range entries.Cols[lo:hi] {
+			sign := 1
+			if votes[col] != 0 {
+				sign += int(WithSign(1, votes[col]))
+			}
+			byPosition[lo+k] = entry{col, uint32(row<<2 + sign)}
+		}
+	}
+	return byPosition
 }

@@ -9,10 +9,13 @@ import (
 	"github.com/grnforge/grnforge/internal/engine"
 )
 
+// source gives score matrices, once the stages that make them are done.
+type source = func(ctx context.Context, results engine.Results, data *prepared) ([]*ensemblev1.Member, error)
+
 // hooks are how methods turn the responses of their finished stages into the job's result.
 type hooks struct {
 	// sources give the members of the ensemble.
-	sources []func(ctx context.Context, results engine.Results, data *prepared) ([]*ensemblev1.Member, error)
+	sources []source
 	// annotations give further columns of the network.
 	annotations []func(ctx context.Context, results engine.Results, data *prepared) (*ensemblev1.Annotation, error)
 	// reports add notes, omissions and figures to the summary.

@@ -18,38 +18,52 @@ type Plan struct {
 	stages []engine.Stage
 	notes  []string
 	hooks
+	combiner combiner
 	// combine is the last stage, which streams the network.
 	combine engine.Stage
 }
 
 // New checks a job's methods and options, and plans it.
-func New(job *gatewayv1.StoredJob) (*Plan, error) {
+func New(job *gatewayv1.StoredJob) (_ *Plan, err error) {
 	if err := Check(job.GetJob()); err != nil {
 		return nil, err
 	}
 	p := &Plan{job: job, shape: shapeOf(job)}
-	chosen, err := chooseMethods(job.GetJob())
+	if p.combiner, err = chooseCombiner(job.GetJob()); err != nil {
+		return nil, err
+	}
+	if p.rankings() != nil {
+		err = p.addRankings()
+	} else {
+		err = p.addMethods()
+	}
 	if err != nil {
 		return nil, err
+	}
+	return p, p.addEnsemble()
+}
+
+func (p *Plan) addMethods() error {
+	chosen, err := chooseMethods(p.job.GetJob())
+	if err != nil {
+		return err
 	}
 	for _, m := range chosen {
 		if err := m.add(p); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	p.addScoring()
-	c, err := chooseCombiner(job.GetJob())
-	if err != nil {
-		return nil, err
-	}
-	p.combine = p.combineStage(c.rule)
-	return p, nil
+	return nil
 }
 
 // Stages returns the stages, each after those that it needs.
 func (p *Plan) Stages() []engine.Stage {
-	stages := append([]engine.Stage{p.prepareStage()}, p.stages...)
-	return append(stages, p.combine)
+	first := engine.Stage{Name: stagePrepare, Calls: noCalls}
+	if p.rankings() == nil {
+		first = p.prepareStage()
+	}
+	return append(append([]engine.Stage{first}, p.stages...), p.combine)
 }
 
 func (p *Plan) options() *gatewayv1.Options { return p.job.GetJob().GetOptions() }

@@ -25,8 +25,8 @@ func (p *Plan) Result(ctx context.Context, results engine.Results, send func(*ga
 		}
 		if counts := response.GetCounts(); counts != nil {
 			err = p.sendHead(ctx, results, counts, send)
-		} else {
-			err = send(&gatewayv1.ReadResultResponse{Content: &gatewayv1.ReadResultResponse_Edges{Edges: response.GetEdges()}})
+		} else if edges := response.GetEdges(); edges != nil {
+			err = send(&gatewayv1.ReadResultResponse{Content: &gatewayv1.ReadResultResponse_Edges{Edges: edges}})
 		}
 		if err != nil {
 			return err
@@ -39,9 +39,14 @@ func (p *Plan) sendHead(ctx context.Context, results engine.Results, counts *ens
 	if counts.GetEdges() == 0 {
 		return rpc.UnsuitableData.Errorf("no pair of genes shows any evidence of an edge")
 	}
-	data, err := p.prepared(ctx, results)
+	data, err := p.data(ctx, results)
 	if err != nil {
 		return err
+	}
+	if p.isSharded() && !counts.GetCut() {
+		if counts.Cut, err = mergeWasCut(ctx, results); err != nil {
+			return err
+		}
 	}
 	summary := p.summary(data, counts)
 	for _, report := range p.reports {

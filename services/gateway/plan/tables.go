@@ -14,7 +14,7 @@ func (p *Plan) Tables(ctx context.Context, results engine.Results, send func(*ty
 	if len(p.tables) == 0 {
 		return nil
 	}
-	data, err := p.prepared(ctx, results)
+	data, err := p.data(ctx, results)
 	if err != nil {
 		return err
 	}

@@ -27,12 +27,19 @@ const (
 type Combiner int32
 
 const (
-	// A lone member keeps its own scores; several are combined by log rank.
+	// A lone member keeps its own scores. Several are combined by log rank, and if their weights
+	// are equal, near-copies share one vote. Known edges are learnt from, if that is seen to help.
 	Combiner_COMBINER_UNSPECIFIED Combiner = 0
 	// The weighted mean of ln((pairs + 1) / rank).
 	Combiner_COMBINER_LOGRANK Combiner = 1
 	// The weighted mean of 1 - rank / (pairs + 1).
 	Combiner_COMBINER_BORDA Combiner = 2
+	// ln((pairs + 1) / rank) of the k-th best rank.
+	Combiner_COMBINER_TOPK Combiner = 3
+	// GENERE with one view and one iteration.
+	Combiner_COMBINER_SINGLE_VIEW Combiner = 4
+	// GENERE: views of the members that teach each other. Credible known edges are its first labels.
+	Combiner_COMBINER_GENERE Combiner = 5
 )
 
 // Enum value maps for Combiner.
@@ -41,11 +48,17 @@ var (
 		0: "COMBINER_UNSPECIFIED",
 		1: "COMBINER_LOGRANK",
 		2: "COMBINER_BORDA",
+		3: "COMBINER_TOPK",
+		4: "COMBINER_SINGLE_VIEW",
+		5: "COMBINER_GENERE",
 	}
 	Combiner_value = map[string]int32{
 		"COMBINER_UNSPECIFIED": 0,
 		"COMBINER_LOGRANK":     1,
 		"COMBINER_BORDA":       2,
+		"COMBINER_TOPK":        3,
+		"COMBINER_SINGLE_VIEW": 4,
+		"COMBINER_GENERE":      5,
 	}
 )
 
@@ -76,6 +89,59 @@ func (Combiner) EnumDescriptor() ([]byte, []int) {
 	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{0}
 }
 
+// How far to go.
+type CombineRequest_Output int32
+
+const (
+	// To the counts and the sorted edges.
+	CombineRequest_OUTPUT_UNSPECIFIED CombineRequest_Output = 0
+	// To the combined score matrix, and then counts that only tell whether it was cut.
+	CombineRequest_OUTPUT_SCORES CombineRequest_Output = 1
+	// To the model.
+	CombineRequest_OUTPUT_MODEL CombineRequest_Output = 2
+)
+
+// Enum value maps for CombineRequest_Output.
+var (
+	CombineRequest_Output_name = map[int32]string{
+		0: "OUTPUT_UNSPECIFIED",
+		1: "OUTPUT_SCORES",
+		2: "OUTPUT_MODEL",
+	}
+	CombineRequest_Output_value = map[string]int32{
+		"OUTPUT_UNSPECIFIED": 0,
+		"OUTPUT_SCORES":      1,
+		"OUTPUT_MODEL":       2,
+	}
+)
+
+func (x CombineRequest_Output) Enum() *CombineRequest_Output {
+	p := new(CombineRequest_Output)
+	*p = x
+	return p
+}
+
+func (x CombineRequest_Output) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (CombineRequest_Output) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_ensemble_v1_ensemble_proto_enumTypes[1].Descriptor()
+}
+
+func (CombineRequest_Output) Type() protoreflect.EnumType {
+	return &file_grnforge_ensemble_v1_ensemble_proto_enumTypes[1]
+}
+
+func (x CombineRequest_Output) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use CombineRequest_Output.Descriptor instead.
+func (CombineRequest_Output) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{2, 0}
+}
+
 // One method's scores.
 type Member struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -84,7 +150,9 @@ type Member struct {
 	// A score matrix: a row for each target and a column for each regulator.
 	Scores *v1.Matrix `protobuf:"bytes,2,opt,name=scores,proto3" json:"scores,omitempty"`
 	// The member's weight. 0 means 1.
-	Weight        float64 `protobuf:"fixed64,3,opt,name=weight,proto3" json:"weight,omitempty"`
+	Weight float64 `protobuf:"fixed64,3,opt,name=weight,proto3" json:"weight,omitempty"`
+	// Set if the matrix holds ranks from Rank in place of scores.
+	Ranked        *Ranked `protobuf:"bytes,4,opt,name=ranked,proto3" json:"ranked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -140,6 +208,68 @@ func (x *Member) GetWeight() float64 {
 	return 0
 }
 
+func (x *Member) GetRanked() *Ranked {
+	if x != nil {
+		return x.Ranked
+	}
+	return nil
+}
+
+// Describes a member's ranks, over all targets.
+type Ranked struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The number of ranked pairs.
+	Pairs int64 `protobuf:"varint,1,opt,name=pairs,proto3" json:"pairs,omitempty"`
+	// Whether pairs with evidence went unranked.
+	Cut           bool `protobuf:"varint,2,opt,name=cut,proto3" json:"cut,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Ranked) Reset() {
+	*x = Ranked{}
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Ranked) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Ranked) ProtoMessage() {}
+
+func (x *Ranked) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Ranked.ProtoReflect.Descriptor instead.
+func (*Ranked) Descriptor() ([]byte, []int) {
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Ranked) GetPairs() int64 {
+	if x != nil {
+		return x.Pairs
+	}
+	return 0
+}
+
+func (x *Ranked) GetCut() bool {
+	if x != nil {
+		return x.Cut
+	}
+	return false
+}
+
 // The request for Combine.
 type CombineRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -152,14 +282,33 @@ type CombineRequest struct {
 	// The rule.
 	Combiner Combiner `protobuf:"varint,4,opt,name=combiner,proto3,enum=grnforge.ensemble.v1.Combiner" json:"combiner,omitempty"`
 	// Further columns for the edges.
-	Annotations   []*Annotation `protobuf:"bytes,5,rep,name=annotations,proto3" json:"annotations,omitempty"`
+	Annotations []*Annotation `protobuf:"bytes,5,rep,name=annotations,proto3" json:"annotations,omitempty"`
+	// For COMBINER_GENERE.
+	Genere *GenereOptions `protobuf:"bytes,6,opt,name=genere,proto3" json:"genere,omitempty"`
+	// For COMBINER_TOPK.
+	Topk *TopkOptions `protobuf:"bytes,7,opt,name=topk,proto3" json:"topk,omitempty"`
+	// For COMBINER_SINGLE_VIEW.
+	SingleView *SingleViewOptions `protobuf:"bytes,8,opt,name=single_view,json=singleView,proto3" json:"single_view,omitempty"`
+	// The seed of every random draw.
+	Seed uint64 `protobuf:"varint,9,opt,name=seed,proto3" json:"seed,omitempty"`
+	// Known edges. They add the column `known`, which is 1 for them and 0 for the rest.
+	Known *Known `protobuf:"bytes,10,opt,name=known,proto3" json:"known,omitempty"`
+	// If set, the edges take their signs from here and not from the scores.
+	Signs *SignVotes `protobuf:"bytes,11,opt,name=signs,proto3" json:"signs,omitempty"`
+	// How far to go.
+	Output CombineRequest_Output `protobuf:"varint,12,opt,name=output,proto3,enum=grnforge.ensemble.v1.CombineRequest_Output" json:"output,omitempty"`
+	// The rising positions, among the targets, of the members' rows. Empty means all.
+	// If it is set, the members must be ranked, and the output cannot be edges.
+	Rows []uint32 `protobuf:"varint,13,rep,packed,name=rows,proto3" json:"rows,omitempty"`
+	// A model from an earlier call on the same members, to be used in place of a new one.
+	Model         *Model `protobuf:"bytes,14,opt,name=model,proto3" json:"model,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CombineRequest) Reset() {
 	*x = CombineRequest{}
-	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[1]
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -171,7 +320,7 @@ func (x *CombineRequest) String() string {
 func (*CombineRequest) ProtoMessage() {}
 
 func (x *CombineRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[1]
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -184,7 +333,7 @@ func (x *CombineRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CombineRequest.ProtoReflect.Descriptor instead.
 func (*CombineRequest) Descriptor() ([]byte, []int) {
-	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{1}
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *CombineRequest) GetMembers() []*Member {
@@ -222,6 +371,115 @@ func (x *CombineRequest) GetAnnotations() []*Annotation {
 	return nil
 }
 
+func (x *CombineRequest) GetGenere() *GenereOptions {
+	if x != nil {
+		return x.Genere
+	}
+	return nil
+}
+
+func (x *CombineRequest) GetTopk() *TopkOptions {
+	if x != nil {
+		return x.Topk
+	}
+	return nil
+}
+
+func (x *CombineRequest) GetSingleView() *SingleViewOptions {
+	if x != nil {
+		return x.SingleView
+	}
+	return nil
+}
+
+func (x *CombineRequest) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+func (x *CombineRequest) GetKnown() *Known {
+	if x != nil {
+		return x.Known
+	}
+	return nil
+}
+
+func (x *CombineRequest) GetSigns() *SignVotes {
+	if x != nil {
+		return x.Signs
+	}
+	return nil
+}
+
+func (x *CombineRequest) GetOutput() CombineRequest_Output {
+	if x != nil {
+		return x.Output
+	}
+	return CombineRequest_OUTPUT_UNSPECIFIED
+}
+
+func (x *CombineRequest) GetRows() []uint32 {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
+func (x *CombineRequest) GetModel() *Model {
+	if x != nil {
+		return x.Model
+	}
+	return nil
+}
+
+// Signs for members whose scores have none.
+type SignVotes struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Matrices in the shape of the scores. An edge has the sign of their sum, or none.
+	Votes         []*v1.Matrix `protobuf:"bytes,1,rep,name=votes,proto3" json:"votes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignVotes) Reset() {
+	*x = SignVotes{}
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignVotes) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignVotes) ProtoMessage() {}
+
+func (x *SignVotes) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignVotes.ProtoReflect.Descriptor instead.
+func (*SignVotes) Descriptor() ([]byte, []int) {
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *SignVotes) GetVotes() []*v1.Matrix {
+	if x != nil {
+		return x.Votes
+	}
+	return nil
+}
+
 // A value for each pair, which the edges carry as a further column.
 type Annotation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -235,7 +493,7 @@ type Annotation struct {
 
 func (x *Annotation) Reset() {
 	*x = Annotation{}
-	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[2]
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -247,7 +505,7 @@ func (x *Annotation) String() string {
 func (*Annotation) ProtoMessage() {}
 
 func (x *Annotation) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[2]
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -260,7 +518,7 @@ func (x *Annotation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Annotation.ProtoReflect.Descriptor instead.
 func (*Annotation) Descriptor() ([]byte, []int) {
-	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{2}
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Annotation) GetColumn() *v1.EdgeColumn {
@@ -277,7 +535,7 @@ func (x *Annotation) GetValues() *v1.Matrix {
 	return nil
 }
 
-// One message of Combine's stream: the counts first, then the edges.
+// One message of Combine's stream: any new model first, then the output.
 type CombineResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What the message holds.
@@ -286,6 +544,9 @@ type CombineResponse struct {
 	//
 	//	*CombineResponse_Counts
 	//	*CombineResponse_Edges
+	//	*CombineResponse_Model
+	//	*CombineResponse_Scores
+	//	*CombineResponse_Progress
 	Content       isCombineResponse_Content `protobuf_oneof:"content"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -293,7 +554,7 @@ type CombineResponse struct {
 
 func (x *CombineResponse) Reset() {
 	*x = CombineResponse{}
-	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[3]
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -305,7 +566,7 @@ func (x *CombineResponse) String() string {
 func (*CombineResponse) ProtoMessage() {}
 
 func (x *CombineResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[3]
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -318,7 +579,7 @@ func (x *CombineResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CombineResponse.ProtoReflect.Descriptor instead.
 func (*CombineResponse) Descriptor() ([]byte, []int) {
-	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{3}
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *CombineResponse) GetContent() isCombineResponse_Content {
@@ -346,6 +607,33 @@ func (x *CombineResponse) GetEdges() *v1.Edges {
 	return nil
 }
 
+func (x *CombineResponse) GetModel() *Model {
+	if x != nil {
+		if x, ok := x.Content.(*CombineResponse_Model); ok {
+			return x.Model
+		}
+	}
+	return nil
+}
+
+func (x *CombineResponse) GetScores() *v1.Block {
+	if x != nil {
+		if x, ok := x.Content.(*CombineResponse_Scores); ok {
+			return x.Scores
+		}
+	}
+	return nil
+}
+
+func (x *CombineResponse) GetProgress() *v1.Progress {
+	if x != nil {
+		if x, ok := x.Content.(*CombineResponse_Progress); ok {
+			return x.Progress
+		}
+	}
+	return nil
+}
+
 type isCombineResponse_Content interface {
 	isCombineResponse_Content()
 }
@@ -360,9 +648,30 @@ type CombineResponse_Edges struct {
 	Edges *v1.Edges `protobuf:"bytes,2,opt,name=edges,proto3,oneof"`
 }
 
+type CombineResponse_Model struct {
+	// What was learnt from the members.
+	Model *Model `protobuf:"bytes,3,opt,name=model,proto3,oneof"`
+}
+
+type CombineResponse_Scores struct {
+	// The next rows of the combined score matrix.
+	Scores *v1.Block `protobuf:"bytes,4,opt,name=scores,proto3,oneof"`
+}
+
+type CombineResponse_Progress struct {
+	// How far the call has come.
+	Progress *v1.Progress `protobuf:"bytes,5,opt,name=progress,proto3,oneof"`
+}
+
 func (*CombineResponse_Counts) isCombineResponse_Content() {}
 
 func (*CombineResponse_Edges) isCombineResponse_Content() {}
+
+func (*CombineResponse_Model) isCombineResponse_Content() {}
+
+func (*CombineResponse_Scores) isCombineResponse_Content() {}
+
+func (*CombineResponse_Progress) isCombineResponse_Content() {}
 
 // The size of a ranked network.
 type Counts struct {
@@ -379,7 +688,7 @@ type Counts struct {
 
 func (x *Counts) Reset() {
 	*x = Counts{}
-	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[4]
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -391,7 +700,7 @@ func (x *Counts) String() string {
 func (*Counts) ProtoMessage() {}
 
 func (x *Counts) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[4]
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -404,7 +713,7 @@ func (x *Counts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Counts.ProtoReflect.Descriptor instead.
 func (*Counts) Descriptor() ([]byte, []int) {
-	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{4}
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Counts) GetEdges() int64 {
@@ -428,41 +737,261 @@ func (x *Counts) GetColumns() []*v1.EdgeColumn {
 	return nil
 }
 
+// The request for Rank.
+type RankRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A score matrix.
+	Scores *v1.Matrix `protobuf:"bytes,1,opt,name=scores,proto3" json:"scores,omitempty"`
+	// The gene that each column stands for.
+	Regulators []uint32 `protobuf:"varint,2,rep,packed,name=regulators,proto3" json:"regulators,omitempty"`
+	// The gene that each row stands for.
+	Targets []uint32 `protobuf:"varint,3,rep,packed,name=targets,proto3" json:"targets,omitempty"`
+	// The rising positions of rows to send a second time, as a matrix of their own.
+	Sample        []uint32 `protobuf:"varint,4,rep,packed,name=sample,proto3" json:"sample,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RankRequest) Reset() {
+	*x = RankRequest{}
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RankRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RankRequest) ProtoMessage() {}
+
+func (x *RankRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RankRequest.ProtoReflect.Descriptor instead.
+func (*RankRequest) Descriptor() ([]byte, []int) {
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *RankRequest) GetScores() *v1.Matrix {
+	if x != nil {
+		return x.Scores
+	}
+	return nil
+}
+
+func (x *RankRequest) GetRegulators() []uint32 {
+	if x != nil {
+		return x.Regulators
+	}
+	return nil
+}
+
+func (x *RankRequest) GetTargets() []uint32 {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
+func (x *RankRequest) GetSample() []uint32 {
+	if x != nil {
+		return x.Sample
+	}
+	return nil
+}
+
+// One message of Rank's stream.
+type RankResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What the message holds.
+	//
+	// Types that are valid to be assigned to Content:
+	//
+	//	*RankResponse_Ranked
+	//	*RankResponse_Ranks
+	//	*RankResponse_Sample
+	Content       isRankResponse_Content `protobuf_oneof:"content"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RankResponse) Reset() {
+	*x = RankResponse{}
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RankResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RankResponse) ProtoMessage() {}
+
+func (x *RankResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RankResponse.ProtoReflect.Descriptor instead.
+func (*RankResponse) Descriptor() ([]byte, []int) {
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *RankResponse) GetContent() isRankResponse_Content {
+	if x != nil {
+		return x.Content
+	}
+	return nil
+}
+
+func (x *RankResponse) GetRanked() *Ranked {
+	if x != nil {
+		if x, ok := x.Content.(*RankResponse_Ranked); ok {
+			return x.Ranked
+		}
+	}
+	return nil
+}
+
+func (x *RankResponse) GetRanks() *v1.Block {
+	if x != nil {
+		if x, ok := x.Content.(*RankResponse_Ranks); ok {
+			return x.Ranks
+		}
+	}
+	return nil
+}
+
+func (x *RankResponse) GetSample() *v1.Block {
+	if x != nil {
+		if x, ok := x.Content.(*RankResponse_Sample); ok {
+			return x.Sample
+		}
+	}
+	return nil
+}
+
+type isRankResponse_Content interface {
+	isRankResponse_Content()
+}
+
+type RankResponse_Ranked struct {
+	// The size of the ranking. It comes first.
+	Ranked *Ranked `protobuf:"bytes,1,opt,name=ranked,proto3,oneof"`
+}
+
+type RankResponse_Ranks struct {
+	// The next rows of the ranks: from 1, ties at their mean, signed as the scores, and 0 for the unranked.
+	Ranks *v1.Block `protobuf:"bytes,2,opt,name=ranks,proto3,oneof"`
+}
+
+type RankResponse_Sample struct {
+	// The next rows of the sample.
+	Sample *v1.Block `protobuf:"bytes,3,opt,name=sample,proto3,oneof"`
+}
+
+func (*RankResponse_Ranked) isRankResponse_Content() {}
+
+func (*RankResponse_Ranks) isRankResponse_Content() {}
+
+func (*RankResponse_Sample) isRankResponse_Content() {}
+
 var File_grnforge_ensemble_v1_ensemble_proto protoreflect.FileDescriptor
 
 const file_grnforge_ensemble_v1_ensemble_proto_rawDesc = "" +
 	"\n" +
-	"#grnforge/ensemble/v1/ensemble.proto\x12\x14grnforge.ensemble.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgrnforge/type/v1/edges.proto\x1a\x1dgrnforge/type/v1/matrix.proto\"\x87\x01\n" +
+	"#grnforge/ensemble/v1/ensemble.proto\x12\x14grnforge.ensemble.v1\x1a\x1bbuf/validate/validate.proto\x1a grnforge/ensemble/v1/known.proto\x1a grnforge/ensemble/v1/model.proto\x1a\"grnforge/ensemble/v1/options.proto\x1a\x1cgrnforge/type/v1/edges.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1fgrnforge/type/v1/progress.proto\"\xbd\x01\n" +
 	"\x06Member\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x128\n" +
 	"\x06scores\x18\x02 \x01(\v2\x18.grnforge.type.v1.MatrixB\x06\xbaH\x03\xc8\x01\x01R\x06scores\x12/\n" +
-	"\x06weight\x18\x03 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\x00\x00\x00\x00\x00\x00\x00\x00R\x06weight\"\xaa\x02\n" +
-	"\x0eCombineRequest\x12@\n" +
-	"\amembers\x18\x01 \x03(\v2\x1c.grnforge.ensemble.v1.MemberB\b\xbaH\x05\x92\x01\x02\b\x01R\amembers\x12(\n" +
+	"\x06weight\x18\x03 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\x00\x00\x00\x00\x00\x00\x00\x00R\x06weight\x124\n" +
+	"\x06ranked\x18\x04 \x01(\v2\x1c.grnforge.ensemble.v1.RankedR\x06ranked\"9\n" +
+	"\x06Ranked\x12\x1d\n" +
+	"\x05pairs\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x05pairs\x12\x10\n" +
+	"\x03cut\x18\x02 \x01(\bR\x03cut\"\xc6\x06\n" +
+	"\x0eCombineRequest\x12C\n" +
+	"\amembers\x18\x01 \x03(\v2\x1c.grnforge.ensemble.v1.MemberB\v\xbaH\b\x92\x01\x05\b\x01\x10\x80\bR\amembers\x12(\n" +
 	"\n" +
 	"regulators\x18\x02 \x03(\rB\b\xbaH\x05\x92\x01\x02\b\x01R\n" +
 	"regulators\x12\"\n" +
 	"\atargets\x18\x03 \x03(\rB\b\xbaH\x05\x92\x01\x02\b\x01R\atargets\x12D\n" +
 	"\bcombiner\x18\x04 \x01(\x0e2\x1e.grnforge.ensemble.v1.CombinerB\b\xbaH\x05\x82\x01\x02\x10\x01R\bcombiner\x12B\n" +
-	"\vannotations\x18\x05 \x03(\v2 .grnforge.ensemble.v1.AnnotationR\vannotations\"\x84\x01\n" +
+	"\vannotations\x18\x05 \x03(\v2 .grnforge.ensemble.v1.AnnotationR\vannotations\x12;\n" +
+	"\x06genere\x18\x06 \x01(\v2#.grnforge.ensemble.v1.GenereOptionsR\x06genere\x125\n" +
+	"\x04topk\x18\a \x01(\v2!.grnforge.ensemble.v1.TopkOptionsR\x04topk\x12H\n" +
+	"\vsingle_view\x18\b \x01(\v2'.grnforge.ensemble.v1.SingleViewOptionsR\n" +
+	"singleView\x12\x12\n" +
+	"\x04seed\x18\t \x01(\x04R\x04seed\x121\n" +
+	"\x05known\x18\n" +
+	" \x01(\v2\x1b.grnforge.ensemble.v1.KnownR\x05known\x125\n" +
+	"\x05signs\x18\v \x01(\v2\x1f.grnforge.ensemble.v1.SignVotesR\x05signs\x12M\n" +
+	"\x06output\x18\f \x01(\x0e2+.grnforge.ensemble.v1.CombineRequest.OutputB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06output\x12\x12\n" +
+	"\x04rows\x18\r \x03(\rR\x04rows\x121\n" +
+	"\x05model\x18\x0e \x01(\v2\x1b.grnforge.ensemble.v1.ModelR\x05model\"E\n" +
+	"\x06Output\x12\x16\n" +
+	"\x12OUTPUT_UNSPECIFIED\x10\x00\x12\x11\n" +
+	"\rOUTPUT_SCORES\x10\x01\x12\x10\n" +
+	"\fOUTPUT_MODEL\x10\x02\";\n" +
+	"\tSignVotes\x12.\n" +
+	"\x05votes\x18\x01 \x03(\v2\x18.grnforge.type.v1.MatrixR\x05votes\"\x84\x01\n" +
 	"\n" +
 	"Annotation\x12<\n" +
 	"\x06column\x18\x01 \x01(\v2\x1c.grnforge.type.v1.EdgeColumnB\x06\xbaH\x03\xc8\x01\x01R\x06column\x128\n" +
-	"\x06values\x18\x02 \x01(\v2\x18.grnforge.type.v1.MatrixB\x06\xbaH\x03\xc8\x01\x01R\x06values\"\x85\x01\n" +
+	"\x06values\x18\x02 \x01(\v2\x18.grnforge.type.v1.MatrixB\x06\xbaH\x03\xc8\x01\x01R\x06values\"\xa7\x02\n" +
 	"\x0fCombineResponse\x126\n" +
 	"\x06counts\x18\x01 \x01(\v2\x1c.grnforge.ensemble.v1.CountsH\x00R\x06counts\x12/\n" +
-	"\x05edges\x18\x02 \x01(\v2\x17.grnforge.type.v1.EdgesH\x00R\x05edgesB\t\n" +
+	"\x05edges\x18\x02 \x01(\v2\x17.grnforge.type.v1.EdgesH\x00R\x05edges\x123\n" +
+	"\x05model\x18\x03 \x01(\v2\x1b.grnforge.ensemble.v1.ModelH\x00R\x05model\x121\n" +
+	"\x06scores\x18\x04 \x01(\v2\x17.grnforge.type.v1.BlockH\x00R\x06scores\x128\n" +
+	"\bprogress\x18\x05 \x01(\v2\x1a.grnforge.type.v1.ProgressH\x00R\bprogressB\t\n" +
 	"\acontent\"h\n" +
 	"\x06Counts\x12\x14\n" +
 	"\x05edges\x18\x01 \x01(\x03R\x05edges\x12\x10\n" +
 	"\x03cut\x18\x02 \x01(\bR\x03cut\x126\n" +
-	"\acolumns\x18\x03 \x03(\v2\x1c.grnforge.type.v1.EdgeColumnR\acolumns*N\n" +
+	"\acolumns\x18\x03 \x03(\v2\x1c.grnforge.type.v1.EdgeColumnR\acolumns\"\xad\x01\n" +
+	"\vRankRequest\x128\n" +
+	"\x06scores\x18\x01 \x01(\v2\x18.grnforge.type.v1.MatrixB\x06\xbaH\x03\xc8\x01\x01R\x06scores\x12(\n" +
+	"\n" +
+	"regulators\x18\x02 \x03(\rB\b\xbaH\x05\x92\x01\x02\b\x01R\n" +
+	"regulators\x12\"\n" +
+	"\atargets\x18\x03 \x03(\rB\b\xbaH\x05\x92\x01\x02\b\x01R\atargets\x12\x16\n" +
+	"\x06sample\x18\x04 \x03(\rR\x06sample\"\xb5\x01\n" +
+	"\fRankResponse\x126\n" +
+	"\x06ranked\x18\x01 \x01(\v2\x1c.grnforge.ensemble.v1.RankedH\x00R\x06ranked\x12/\n" +
+	"\x05ranks\x18\x02 \x01(\v2\x17.grnforge.type.v1.BlockH\x00R\x05ranks\x121\n" +
+	"\x06sample\x18\x03 \x01(\v2\x17.grnforge.type.v1.BlockH\x00R\x06sampleB\t\n" +
+	"\acontent*\x90\x01\n" +
 	"\bCombiner\x12\x18\n" +
 	"\x14COMBINER_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10COMBINER_LOGRANK\x10\x01\x12\x12\n" +
-	"\x0eCOMBINER_BORDA\x10\x022k\n" +
+	"\x0eCOMBINER_BORDA\x10\x02\x12\x11\n" +
+	"\rCOMBINER_TOPK\x10\x03\x12\x18\n" +
+	"\x14COMBINER_SINGLE_VIEW\x10\x04\x12\x13\n" +
+	"\x0fCOMBINER_GENERE\x10\x052\xeb\x03\n" +
 	"\x0fEnsembleService\x12X\n" +
-	"\aCombine\x12$.grnforge.ensemble.v1.CombineRequest\x1a%.grnforge.ensemble.v1.CombineResponse0\x01B\xdd\x01\n" +
+	"\aCombine\x12$.grnforge.ensemble.v1.CombineRequest\x1a%.grnforge.ensemble.v1.CombineResponse0\x01\x12O\n" +
+	"\x04Rank\x12!.grnforge.ensemble.v1.RankRequest\x1a\".grnforge.ensemble.v1.RankResponse0\x01\x12^\n" +
+	"\tFindBasis\x12&.grnforge.ensemble.v1.FindBasisRequest\x1a'.grnforge.ensemble.v1.FindBasisResponse0\x01\x12R\n" +
+	"\x05Embed\x12\".grnforge.ensemble.v1.EmbedRequest\x1a#.grnforge.ensemble.v1.EmbedResponse0\x01\x12y\n" +
+	"\x12EstimateActivities\x12/.grnforge.ensemble.v1.EstimateActivitiesRequest\x1a0.grnforge.ensemble.v1.EstimateActivitiesResponse0\x01B\xdd\x01\n" +
 	"\x18com.grnforge.ensemble.v1B\rEnsembleProtoP\x01Z@github.com/grnforge/grnforge/gen/grnforge/ensemble/v1;ensemblev1\xa2\x02\x03GEX\xaa\x02\x14Grnforge.Ensemble.V1\xca\x02\x14Grnforge\\Ensemble\\V1\xe2\x02 Grnforge\\Ensemble\\V1\\GPBMetadata\xea\x02\x16Grnforge::Ensemble::V1b\x06proto3"
 
 var (
@@ -477,36 +1006,78 @@ func file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP() []byte {
 	return file_grnforge_ensemble_v1_ensemble_proto_rawDescData
 }
 
-var file_grnforge_ensemble_v1_ensemble_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_grnforge_ensemble_v1_ensemble_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_grnforge_ensemble_v1_ensemble_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_grnforge_ensemble_v1_ensemble_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_grnforge_ensemble_v1_ensemble_proto_goTypes = []any{
-	(Combiner)(0),           // 0: grnforge.ensemble.v1.Combiner
-	(*Member)(nil),          // 1: grnforge.ensemble.v1.Member
-	(*CombineRequest)(nil),  // 2: grnforge.ensemble.v1.CombineRequest
-	(*Annotation)(nil),      // 3: grnforge.ensemble.v1.Annotation
-	(*CombineResponse)(nil), // 4: grnforge.ensemble.v1.CombineResponse
-	(*Counts)(nil),          // 5: grnforge.ensemble.v1.Counts
-	(*v1.Matrix)(nil),       // 6: grnforge.type.v1.Matrix
-	(*v1.EdgeColumn)(nil),   // 7: grnforge.type.v1.EdgeColumn
-	(*v1.Edges)(nil),        // 8: grnforge.type.v1.Edges
+	(Combiner)(0),                      // 0: grnforge.ensemble.v1.Combiner
+	(CombineRequest_Output)(0),         // 1: grnforge.ensemble.v1.CombineRequest.Output
+	(*Member)(nil),                     // 2: grnforge.ensemble.v1.Member
+	(*Ranked)(nil),                     // 3: grnforge.ensemble.v1.Ranked
+	(*CombineRequest)(nil),             // 4: grnforge.ensemble.v1.CombineRequest
+	(*SignVotes)(nil),                  // 5: grnforge.ensemble.v1.SignVotes
+	(*Annotation)(nil),                 // 6: grnforge.ensemble.v1.Annotation
+	(*CombineResponse)(nil),            // 7: grnforge.ensemble.v1.CombineResponse
+	(*Counts)(nil),                     // 8: grnforge.ensemble.v1.Counts
+	(*RankRequest)(nil),                // 9: grnforge.ensemble.v1.RankRequest
+	(*RankResponse)(nil),               // 10: grnforge.ensemble.v1.RankResponse
+	(*v1.Matrix)(nil),                  // 11: grnforge.type.v1.Matrix
+	(*GenereOptions)(nil),              // 12: grnforge.ensemble.v1.GenereOptions
+	(*TopkOptions)(nil),                // 13: grnforge.ensemble.v1.TopkOptions
+	(*SingleViewOptions)(nil),          // 14: grnforge.ensemble.v1.SingleViewOptions
+	(*Known)(nil),                      // 15: grnforge.ensemble.v1.Known
+	(*Model)(nil),                      // 16: grnforge.ensemble.v1.Model
+	(*v1.EdgeColumn)(nil),              // 17: grnforge.type.v1.EdgeColumn
+	(*v1.Edges)(nil),                   // 18: grnforge.type.v1.Edges
+	(*v1.Block)(nil),                   // 19: grnforge.type.v1.Block
+	(*v1.Progress)(nil),                // 20: grnforge.type.v1.Progress
+	(*FindBasisRequest)(nil),           // 21: grnforge.ensemble.v1.FindBasisRequest
+	(*EmbedRequest)(nil),               // 22: grnforge.ensemble.v1.EmbedRequest
+	(*EstimateActivitiesRequest)(nil),  // 23: grnforge.ensemble.v1.EstimateActivitiesRequest
+	(*FindBasisResponse)(nil),          // 24: grnforge.ensemble.v1.FindBasisResponse
+	(*EmbedResponse)(nil),              // 25: grnforge.ensemble.v1.EmbedResponse
+	(*EstimateActivitiesResponse)(nil), // 26: grnforge.ensemble.v1.EstimateActivitiesResponse
 }
 var file_grnforge_ensemble_v1_ensemble_proto_depIdxs = []int32{
-	6,  // 0: grnforge.ensemble.v1.Member.scores:type_name -> grnforge.type.v1.Matrix
-	1,  // 1: grnforge.ensemble.v1.CombineRequest.members:type_name -> grnforge.ensemble.v1.Member
-	0,  // 2: grnforge.ensemble.v1.CombineRequest.combiner:type_name -> grnforge.ensemble.v1.Combiner
-	3,  // 3: grnforge.ensemble.v1.CombineRequest.annotations:type_name -> grnforge.ensemble.v1.Annotation
-	7,  // 4: grnforge.ensemble.v1.Annotation.column:type_name -> grnforge.type.v1.EdgeColumn
-	6,  // 5: grnforge.ensemble.v1.Annotation.values:type_name -> grnforge.type.v1.Matrix
-	5,  // 6: grnforge.ensemble.v1.CombineResponse.counts:type_name -> grnforge.ensemble.v1.Counts
-	8,  // 7: grnforge.ensemble.v1.CombineResponse.edges:type_name -> grnforge.type.v1.Edges
-	7,  // 8: grnforge.ensemble.v1.Counts.columns:type_name -> grnforge.type.v1.EdgeColumn
-	2,  // 9: grnforge.ensemble.v1.EnsembleService.Combine:input_type -> grnforge.ensemble.v1.CombineRequest
-	4,  // 10: grnforge.ensemble.v1.EnsembleService.Combine:output_type -> grnforge.ensemble.v1.CombineResponse
-	10, // [10:11] is the sub-list for method output_type
-	9,  // [9:10] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	11, // 0: grnforge.ensemble.v1.Member.scores:type_name -> grnforge.type.v1.Matrix
+	3,  // 1: grnforge.ensemble.v1.Member.ranked:type_name -> grnforge.ensemble.v1.Ranked
+	2,  // 2: grnforge.ensemble.v1.CombineRequest.members:type_name -> grnforge.ensemble.v1.Member
+	0,  // 3: grnforge.ensemble.v1.CombineRequest.combiner:type_name -> grnforge.ensemble.v1.Combiner
+	6,  // 4: grnforge.ensemble.v1.CombineRequest.annotations:type_name -> grnforge.ensemble.v1.Annotation
+	12, // 5: grnforge.ensemble.v1.CombineRequest.genere:type_name -> grnforge.ensemble.v1.GenereOptions
+	13, // 6: grnforge.ensemble.v1.CombineRequest.topk:type_name -> grnforge.ensemble.v1.TopkOptions
+	14, // 7: grnforge.ensemble.v1.CombineRequest.single_view:type_name -> grnforge.ensemble.v1.SingleViewOptions
+	15, // 8: grnforge.ensemble.v1.CombineRequest.known:type_name -> grnforge.ensemble.v1.Known
+	5,  // 9: grnforge.ensemble.v1.CombineRequest.signs:type_name -> grnforge.ensemble.v1.SignVotes
+	1,  // 10: grnforge.ensemble.v1.CombineRequest.output:type_name -> grnforge.ensemble.v1.CombineRequest.Output
+	16, // 11: grnforge.ensemble.v1.CombineRequest.model:type_name -> grnforge.ensemble.v1.Model
+	11, // 12: grnforge.ensemble.v1.SignVotes.votes:type_name -> grnforge.type.v1.Matrix
+	17, // 13: grnforge.ensemble.v1.Annotation.column:type_name -> grnforge.type.v1.EdgeColumn
+	11, // 14: grnforge.ensemble.v1.Annotation.values:type_name -> grnforge.type.v1.Matrix
+	8,  // 15: grnforge.ensemble.v1.CombineResponse.counts:type_name -> grnforge.ensemble.v1.Counts
+	18, // 16: grnforge.ensemble.v1.CombineResponse.edges:type_name -> grnforge.type.v1.Edges
+	16, // 17: grnforge.ensemble.v1.CombineResponse.model:type_name -> grnforge.ensemble.v1.Model
+	19, // 18: grnforge.ensemble.v1.CombineResponse.scores:type_name -> grnforge.type.v1.Block
+	20, // 19: grnforge.ensemble.v1.CombineResponse.progress:type_name -> grnforge.type.v1.Progress
+	17, // 20: grnforge.ensemble.v1.Counts.columns:type_name -> grnforge.type.v1.EdgeColumn
+	11, // 21: grnforge.ensemble.v1.RankRequest.scores:type_name -> grnforge.type.v1.Matrix
+	3,  // 22: grnforge.ensemble.v1.RankResponse.ranked:type_name -> grnforge.ensemble.v1.Ranked
+	19, // 23: grnforge.ensemble.v1.RankResponse.ranks:type_name -> grnforge.type.v1.Block
+	19, // 24: grnforge.ensemble.v1.RankResponse.sample:type_name -> grnforge.type.v1.Block
+	4,  // 25: grnforge.ensemble.v1.EnsembleService.Combine:input_type -> grnforge.ensemble.v1.CombineRequest
+	9,  // 26: grnforge.ensemble.v1.EnsembleService.Rank:input_type -> grnforge.ensemble.v1.RankRequest
+	21, // 27: grnforge.ensemble.v1.EnsembleService.FindBasis:input_type -> grnforge.ensemble.v1.FindBasisRequest
+	22, // 28: grnforge.ensemble.v1.EnsembleService.Embed:input_type -> grnforge.ensemble.v1.EmbedRequest
+	23, // 29: grnforge.ensemble.v1.EnsembleService.EstimateActivities:input_type -> grnforge.ensemble.v1.EstimateActivitiesRequest
+	7,  // 30: grnforge.ensemble.v1.EnsembleService.Combine:output_type -> grnforge.ensemble.v1.CombineResponse
+	10, // 31: grnforge.ensemble.v1.EnsembleService.Rank:output_type -> grnforge.ensemble.v1.RankResponse
+	24, // 32: grnforge.ensemble.v1.EnsembleService.FindBasis:output_type -> grnforge.ensemble.v1.FindBasisResponse
+	25, // 33: grnforge.ensemble.v1.EnsembleService.Embed:output_type -> grnforge.ensemble.v1.EmbedResponse
+	26, // 34: grnforge.ensemble.v1.EnsembleService.EstimateActivities:output_type -> grnforge.ensemble.v1.EstimateActivitiesResponse
+	30, // [30:35] is the sub-list for method output_type
+	25, // [25:30] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_ensemble_v1_ensemble_proto_init() }
@@ -514,17 +1085,28 @@ func file_grnforge_ensemble_v1_ensemble_proto_init() {
 	if File_grnforge_ensemble_v1_ensemble_proto != nil {
 		return
 	}
-	file_grnforge_ensemble_v1_ensemble_proto_msgTypes[3].OneofWrappers = []any{
+	file_grnforge_ensemble_v1_known_proto_init()
+	file_grnforge_ensemble_v1_model_proto_init()
+	file_grnforge_ensemble_v1_options_proto_init()
+	file_grnforge_ensemble_v1_ensemble_proto_msgTypes[5].OneofWrappers = []any{
 		(*CombineResponse_Counts)(nil),
 		(*CombineResponse_Edges)(nil),
+		(*CombineResponse_Model)(nil),
+		(*CombineResponse_Scores)(nil),
+		(*CombineResponse_Progress)(nil),
+	}
+	file_grnforge_ensemble_v1_ensemble_proto_msgTypes[8].OneofWrappers = []any{
+		(*RankResponse_Ranked)(nil),
+		(*RankResponse_Ranks)(nil),
+		(*RankResponse_Sample)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_ensemble_v1_ensemble_proto_rawDesc), len(file_grnforge_ensemble_v1_ensemble_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   5,
+			NumEnums:      2,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,7 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	EnsembleService_Combine_FullMethodName = "/grnforge.ensemble.v1.EnsembleService/Combine"
+	EnsembleService_Combine_FullMethodName            = "/grnforge.ensemble.v1.EnsembleService/Combine"
+	EnsembleService_Rank_FullMethodName               = "/grnforge.ensemble.v1.EnsembleService/Rank"
+	EnsembleService_FindBasis_FullMethodName          = "/grnforge.ensemble.v1.EnsembleService/FindBasis"
+	EnsembleService_Embed_FullMethodName              = "/grnforge.ensemble.v1.EnsembleService/Embed"
+	EnsembleService_EstimateActivities_FullMethodName = "/grnforge.ensemble.v1.EnsembleService/EstimateActivities"
 )
 
 // EnsembleServiceClient is the client API for EnsembleService service.
@@ -27,9 +31,21 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // Turns the scores of one or more methods into one ranked network.
+//
+// One call of Combine does it all. Members that are too large to hold together take four steps: Rank
+// each; Combine a sample of their rows into a model; Combine each block of rows into scores by that
+// model; and Combine those scores, as a lone member, into edges.
 type EnsembleServiceClient interface {
 	// Ranks the pairs. Each member's best 10 million pairs are ranked and the rest tie last.
 	Combine(ctx context.Context, in *CombineRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CombineResponse], error)
+	// Ranks one member's best 10 million pairs.
+	Rank(ctx context.Context, in *RankRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[RankResponse], error)
+	// Finds the leading principal components of expression with many samples.
+	FindBasis(ctx context.Context, in *FindBasisRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FindBasisResponse], error)
+	// Reduces genes' expression to those components.
+	Embed(ctx context.Context, in *EmbedRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[EmbedResponse], error)
+	// Estimates the activity of each regulator that has known edges, in each sample.
+	EstimateActivities(ctx context.Context, in *EstimateActivitiesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[EstimateActivitiesResponse], error)
 }
 
 type ensembleServiceClient struct {
@@ -59,14 +75,102 @@ func (c *ensembleServiceClient) Combine(ctx context.Context, in *CombineRequest,
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type EnsembleService_CombineClient = grpc.ServerStreamingClient[CombineResponse]
 
+func (c *ensembleServiceClient) Rank(ctx context.Context, in *RankRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[RankResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &EnsembleService_ServiceDesc.Streams[1], EnsembleService_Rank_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[RankRequest, RankResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_RankClient = grpc.ServerStreamingClient[RankResponse]
+
+func (c *ensembleServiceClient) FindBasis(ctx context.Context, in *FindBasisRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FindBasisResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &EnsembleService_ServiceDesc.Streams[2], EnsembleService_FindBasis_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[FindBasisRequest, FindBasisResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_FindBasisClient = grpc.ServerStreamingClient[FindBasisResponse]
+
+func (c *ensembleServiceClient) Embed(ctx context.Context, in *EmbedRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[EmbedResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &EnsembleService_ServiceDesc.Streams[3], EnsembleService_Embed_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[EmbedRequest, EmbedResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_EmbedClient = grpc.ServerStreamingClient[EmbedResponse]
+
+func (c *ensembleServiceClient) EstimateActivities(ctx context.Context, in *EstimateActivitiesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[EstimateActivitiesResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &EnsembleService_ServiceDesc.Streams[4], EnsembleService_EstimateActivities_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[EstimateActivitiesRequest, EstimateActivitiesResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_EstimateActivitiesClient = grpc.ServerStreamingClient[EstimateActivitiesResponse]
+
 // EnsembleServiceServer is the server API for EnsembleService service.
 // All implementations must embed UnimplementedEnsembleServiceServer
 // for forward compatibility.
 //
 // Turns the scores of one or more methods into one ranked network.
+//
+// One call of Combine does it all. Members that are too large to hold together take four steps: Rank
+// each; Combine a sample of their rows into a model; Combine each block of rows into scores by that
+// model; and Combine those scores, as a lone member, into edges.
 type EnsembleServiceServer interface {
 	// Ranks the pairs. Each member's best 10 million pairs are ranked and the rest tie last.
 	Combine(*CombineRequest, grpc.ServerStreamingServer[CombineResponse]) error
+	// Ranks one member's best 10 million pairs.
+	Rank(*RankRequest, grpc.ServerStreamingServer[RankResponse]) error
+	// Finds the leading principal components of expression with many samples.
+	FindBasis(*FindBasisRequest, grpc.ServerStreamingServer[FindBasisResponse]) error
+	// Reduces genes' expression to those components.
+	Embed(*EmbedRequest, grpc.ServerStreamingServer[EmbedResponse]) error
+	// Estimates the activity of each regulator that has known edges, in each sample.
+	EstimateActivities(*EstimateActivitiesRequest, grpc.ServerStreamingServer[EstimateActivitiesResponse]) error
 	mustEmbedUnimplementedEnsembleServiceServer()
 }
 
@@ -79,6 +183,18 @@ type UnimplementedEnsembleServiceServer struct{}
 
 func (UnimplementedEnsembleServiceServer) Combine(*CombineRequest, grpc.ServerStreamingServer[CombineResponse]) error {
 	return status.Error(codes.Unimplemented, "method Combine not implemented")
+}
+func (UnimplementedEnsembleServiceServer) Rank(*RankRequest, grpc.ServerStreamingServer[RankResponse]) error {
+	return status.Error(codes.Unimplemented, "method Rank not implemented")
+}
+func (UnimplementedEnsembleServiceServer) FindBasis(*FindBasisRequest, grpc.ServerStreamingServer[FindBasisResponse]) error {
+	return status.Error(codes.Unimplemented, "method FindBasis not implemented")
+}
+func (UnimplementedEnsembleServiceServer) Embed(*EmbedRequest, grpc.ServerStreamingServer[EmbedResponse]) error {
+	return status.Error(codes.Unimplemented, "method Embed not implemented")
+}
+func (UnimplementedEnsembleServiceServer) EstimateActivities(*EstimateActivitiesRequest, grpc.ServerStreamingServer[EstimateActivitiesResponse]) error {
+	return status.Error(codes.Unimplemented, "method EstimateActivities not implemented")
 }
 func (UnimplementedEnsembleServiceServer) mustEmbedUnimplementedEnsembleServiceServer() {}
 func (UnimplementedEnsembleServiceServer) testEmbeddedByValue()                         {}
@@ -112,6 +228,50 @@ func _EnsembleService_Combine_Handler(srv interface{}, stream grpc.ServerStream)
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type EnsembleService_CombineServer = grpc.ServerStreamingServer[CombineResponse]
 
+func _EnsembleService_Rank_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(RankRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(EnsembleServiceServer).Rank(m, &grpc.GenericServerStream[RankRequest, RankResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_RankServer = grpc.ServerStreamingServer[RankResponse]
+
+func _EnsembleService_FindBasis_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(FindBasisRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(EnsembleServiceServer).FindBasis(m, &grpc.GenericServerStream[FindBasisRequest, FindBasisResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_FindBasisServer = grpc.ServerStreamingServer[FindBasisResponse]
+
+func _EnsembleService_Embed_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(EmbedRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(EnsembleServiceServer).Embed(m, &grpc.GenericServerStream[EmbedRequest, EmbedResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_EmbedServer = grpc.ServerStreamingServer[EmbedResponse]
+
+func _EnsembleService_EstimateActivities_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(EstimateActivitiesRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(EnsembleServiceServer).EstimateActivities(m, &grpc.GenericServerStream[EstimateActivitiesRequest, EstimateActivitiesResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_EstimateActivitiesServer = grpc.ServerStreamingServer[EstimateActivitiesResponse]
+
 // EnsembleService_ServiceDesc is the grpc.ServiceDesc for EnsembleService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -123,6 +283,26 @@ var EnsembleService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Combine",
 			Handler:       _EnsembleService_Combine_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Rank",
+			Handler:       _EnsembleService_Rank_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "FindBasis",
+			Handler:       _EnsembleService_FindBasis_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Embed",
+			Handler:       _EnsembleService_Embed_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "EstimateActivities",
+			Handler:       _EnsembleService_EstimateActivities_Handler,
 			ServerStreams: true,
 		},
 	},

@@ -9,6 +9,7 @@
 package ensemblev1
 
 import (
+	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -23,12 +24,218 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// How GENERE forms its views.
+type Clustering int32
+
+const (
+	// K-means.
+	Clustering_CLUSTERING_UNSPECIFIED Clustering = 0
+	// K-means, with each method a point.
+	Clustering_CLUSTERING_KMEANS Clustering = 1
+	// Each method joins the leading principal component in which it loads most.
+	Clustering_CLUSTERING_PCA Clustering = 2
+)
+
+// Enum value maps for Clustering.
+var (
+	Clustering_name = map[int32]string{
+		0: "CLUSTERING_UNSPECIFIED",
+		1: "CLUSTERING_KMEANS",
+		2: "CLUSTERING_PCA",
+	}
+	Clustering_value = map[string]int32{
+		"CLUSTERING_UNSPECIFIED": 0,
+		"CLUSTERING_KMEANS":      1,
+		"CLUSTERING_PCA":         2,
+	}
+)
+
+func (x Clustering) Enum() *Clustering {
+	p := new(Clustering)
+	*p = x
+	return p
+}
+
+func (x Clustering) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Clustering) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_ensemble_v1_options_proto_enumTypes[0].Descriptor()
+}
+
+func (Clustering) Type() protoreflect.EnumType {
+	return &file_grnforge_ensemble_v1_options_proto_enumTypes[0]
+}
+
+func (x Clustering) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *Clustering) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = Clustering(num)
+	return nil
+}
+
+// Deprecated: Use Clustering.Descriptor instead.
+func (Clustering) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_ensemble_v1_options_proto_rawDescGZIP(), []int{0}
+}
+
+// What GENERE's classifiers see of a method.
+type Features int32
+
+const (
+	// Its log ranks.
+	Features_FEATURES_UNSPECIFIED Features = 0
+	// Its scores, rescaled from 0 to 1.
+	Features_FEATURES_SCORES Features = 1
+)
+
+// Enum value maps for Features.
+var (
+	Features_name = map[int32]string{
+		0: "FEATURES_UNSPECIFIED",
+		1: "FEATURES_SCORES",
+	}
+	Features_value = map[string]int32{
+		"FEATURES_UNSPECIFIED": 0,
+		"FEATURES_SCORES":      1,
+	}
+)
+
+func (x Features) Enum() *Features {
+	p := new(Features)
+	*p = x
+	return p
+}
+
+func (x Features) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Features) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_ensemble_v1_options_proto_enumTypes[1].Descriptor()
+}
+
+func (Features) Type() protoreflect.EnumType {
+	return &file_grnforge_ensemble_v1_options_proto_enumTypes[1]
+}
+
+func (x Features) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *Features) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = Features(num)
+	return nil
+}
+
+// Deprecated: Use Features.Descriptor instead.
+func (Features) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_ensemble_v1_options_proto_rawDescGZIP(), []int{1}
+}
+
+// How GENERE guesses its first labels.
+type Start int32
+
+const (
+	// By a mean of the features in which near-copies share one vote.
+	Start_START_UNSPECIFIED Start = 0
+	// By their plain mean.
+	Start_START_MEAN Start = 1
+)
+
+// Enum value maps for Start.
+var (
+	Start_name = map[int32]string{
+		0: "START_UNSPECIFIED",
+		1: "START_MEAN",
+	}
+	Start_value = map[string]int32{
+		"START_UNSPECIFIED": 0,
+		"START_MEAN":        1,
+	}
+)
+
+func (x Start) Enum() *Start {
+	p := new(Start)
+	*p = x
+	return p
+}
+
+func (x Start) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Start) Descriptor() protoreflect.EnumDescriptor {
+	return file_grnforge_ensemble_v1_options_proto_enumTypes[2].Descriptor()
+}
+
+func (Start) Type() protoreflect.EnumType {
+	return &file_grnforge_ensemble_v1_options_proto_enumTypes[2]
+}
+
+func (x Start) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Do not use.
+func (x *Start) UnmarshalJSON(b []byte) error {
+	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
+	if err != nil {
+		return err
+	}
+	*x = Start(num)
+	return nil
+}
+
+// Deprecated: Use Start.Descriptor instead.
+func (Start) EnumDescriptor() ([]byte, []int) {
+	return file_grnforge_ensemble_v1_options_proto_rawDescGZIP(), []int{2}
+}
+
 // Options of GENERE.
 type GenereOptions struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The number of views into which the methods are split.
+	Views *int32 `protobuf:"varint,1,opt,name=views,def=4" json:"views,omitempty"`
+	// How the views are formed. auto is kmeans.
+	Clustering *Clustering `protobuf:"varint,2,opt,name=clustering,enum=grnforge.ensemble.v1.Clustering" json:"clustering,omitempty"`
+	// The most rounds of training. It ends sooner if no labels change.
+	Iterations *int32 `protobuf:"varint,3,opt,name=iterations,def=2" json:"iterations,omitempty"`
+	// The share of all pairs that are taken for edges. They are at least half as many as the targets.
+	Delta *float64 `protobuf:"fixed64,4,opt,name=delta,def=0.005" json:"delta,omitempty"`
+	// The share of the unlabelled pairs that the bags are to reach.
+	Coverage *float64 `protobuf:"fixed64,5,opt,name=coverage,def=0.99" json:"coverage,omitempty"`
+	// What the SVMs see of each method: auto is its log ranks, and scores is its own scores, as in the paper.
+	Features *Features `protobuf:"varint,6,opt,name=features,enum=grnforge.ensemble.v1.Features" json:"features,omitempty"`
+	// How the first labels are guessed without known edges: auto weighs near-copies as one method, and mean is the paper's plain mean.
+	Start *Start `protobuf:"varint,7,opt,name=start,enum=grnforge.ensemble.v1.Start" json:"start,omitempty"`
+	// Whether later iterations may drop the guessed first labels.
+	RetractStart  *bool `protobuf:"varint,8,opt,name=retract_start,json=retractStart,def=0" json:"retract_start,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
+
+// Default values for GenereOptions fields.
+const (
+	Default_GenereOptions_Views        = int32(4)
+	Default_GenereOptions_Iterations   = int32(2)
+	Default_GenereOptions_Delta        = float64(0.005)
+	Default_GenereOptions_Coverage     = float64(0.99)
+	Default_GenereOptions_RetractStart = bool(false)
+)
 
 func (x *GenereOptions) Reset() {
 	*x = GenereOptions{}
@@ -60,12 +267,75 @@ func (*GenereOptions) Descriptor() ([]byte, []int) {
 	return file_grnforge_ensemble_v1_options_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *GenereOptions) GetViews() int32 {
+	if x != nil && x.Views != nil {
+		return *x.Views
+	}
+	return Default_GenereOptions_Views
+}
+
+func (x *GenereOptions) GetClustering() Clustering {
+	if x != nil && x.Clustering != nil {
+		return *x.Clustering
+	}
+	return Clustering_CLUSTERING_UNSPECIFIED
+}
+
+func (x *GenereOptions) GetIterations() int32 {
+	if x != nil && x.Iterations != nil {
+		return *x.Iterations
+	}
+	return Default_GenereOptions_Iterations
+}
+
+func (x *GenereOptions) GetDelta() float64 {
+	if x != nil && x.Delta != nil {
+		return *x.Delta
+	}
+	return Default_GenereOptions_Delta
+}
+
+func (x *GenereOptions) GetCoverage() float64 {
+	if x != nil && x.Coverage != nil {
+		return *x.Coverage
+	}
+	return Default_GenereOptions_Coverage
+}
+
+func (x *GenereOptions) GetFeatures() Features {
+	if x != nil && x.Features != nil {
+		return *x.Features
+	}
+	return Features_FEATURES_UNSPECIFIED
+}
+
+func (x *GenereOptions) GetStart() Start {
+	if x != nil && x.Start != nil {
+		return *x.Start
+	}
+	return Start_START_UNSPECIFIED
+}
+
+func (x *GenereOptions) GetRetractStart() bool {
+	if x != nil && x.RetractStart != nil {
+		return *x.RetractStart
+	}
+	return Default_GenereOptions_RetractStart
+}
+
 // Options of the TopK combiner.
 type TopkOptions struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Pairs are ordered by their k-th best rank. 0 is 5, or half of the methods if that is less.
+	K             *int32 `protobuf:"varint,1,opt,name=k,def=0" json:"k,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
+
+// Default values for TopkOptions fields.
+const (
+	Default_TopkOptions_K = int32(0)
+)
 
 func (x *TopkOptions) Reset() {
 	*x = TopkOptions{}
@@ -97,12 +367,33 @@ func (*TopkOptions) Descriptor() ([]byte, []int) {
 	return file_grnforge_ensemble_v1_options_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *TopkOptions) GetK() int32 {
+	if x != nil && x.K != nil {
+		return *x.K
+	}
+	return Default_TopkOptions_K
+}
+
 // Options of the single-view combiner.
 type SingleViewOptions struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The share of all pairs that are taken for edges. They are at least half as many as the targets.
+	Delta *float64 `protobuf:"fixed64,1,opt,name=delta,def=0.005" json:"delta,omitempty"`
+	// The share of the unlabelled pairs that the bags are to reach.
+	Coverage *float64 `protobuf:"fixed64,2,opt,name=coverage,def=0.99" json:"coverage,omitempty"`
+	// What the SVMs see of each method: auto is its log ranks, and scores is its own scores, as in the paper.
+	Features *Features `protobuf:"varint,3,opt,name=features,enum=grnforge.ensemble.v1.Features" json:"features,omitempty"`
+	// How the first labels are guessed without known edges: auto weighs near-copies as one method, and mean is the paper's plain mean.
+	Start         *Start `protobuf:"varint,4,opt,name=start,enum=grnforge.ensemble.v1.Start" json:"start,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
+
+// Default values for SingleViewOptions fields.
+const (
+	Default_SingleViewOptions_Delta    = float64(0.005)
+	Default_SingleViewOptions_Coverage = float64(0.99)
+)
 
 func (x *SingleViewOptions) Reset() {
 	*x = SingleViewOptions{}
@@ -134,14 +425,72 @@ func (*SingleViewOptions) Descriptor() ([]byte, []int) {
 	return file_grnforge_ensemble_v1_options_proto_rawDescGZIP(), []int{2}
 }
 
+func (x *SingleViewOptions) GetDelta() float64 {
+	if x != nil && x.Delta != nil {
+		return *x.Delta
+	}
+	return Default_SingleViewOptions_Delta
+}
+
+func (x *SingleViewOptions) GetCoverage() float64 {
+	if x != nil && x.Coverage != nil {
+		return *x.Coverage
+	}
+	return Default_SingleViewOptions_Coverage
+}
+
+func (x *SingleViewOptions) GetFeatures() Features {
+	if x != nil && x.Features != nil {
+		return *x.Features
+	}
+	return Features_FEATURES_UNSPECIFIED
+}
+
+func (x *SingleViewOptions) GetStart() Start {
+	if x != nil && x.Start != nil {
+		return *x.Start
+	}
+	return Start_START_UNSPECIFIED
+}
+
 var File_grnforge_ensemble_v1_options_proto protoreflect.FileDescriptor
 
 const file_grnforge_ensemble_v1_options_proto_rawDesc = "" +
 	"\n" +
-	"\"grnforge/ensemble/v1/options.proto\x12\x14grnforge.ensemble.v1\"\x0f\n" +
-	"\rGenereOptions\"\r\n" +
-	"\vTopkOptions\"\x13\n" +
-	"\x11SingleViewOptionsB\xdc\x01\n" +
+	"\"grnforge/ensemble/v1/options.proto\x12\x14grnforge.ensemble.v1\x1a\x1bbuf/validate/validate.proto\"\xcd\x03\n" +
+	"\rGenereOptions\x12\"\n" +
+	"\x05views\x18\x01 \x01(\x05:\x014B\t\xbaH\x06\x1a\x04\x18 (\x01R\x05views\x12J\n" +
+	"\n" +
+	"clustering\x18\x02 \x01(\x0e2 .grnforge.ensemble.v1.ClusteringB\b\xbaH\x05\x82\x01\x02\x10\x01R\n" +
+	"clustering\x12,\n" +
+	"\n" +
+	"iterations\x18\x03 \x01(\x05:\x012B\t\xbaH\x06\x1a\x04\x18d(\x01R\n" +
+	"iterations\x124\n" +
+	"\x05delta\x18\x04 \x01(\x01:\x050.005B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xe0?)-C\x1c\xeb\xe26\x1a?R\x05delta\x129\n" +
+	"\bcoverage\x18\x05 \x01(\x01:\x040.99B\x17\xbaH\x14\x12\x12\x19\x1e\xa7\xe8H.\xff\xef?)\x00\x00\x00\x00\x00\x00\xe0?R\bcoverage\x12D\n" +
+	"\bfeatures\x18\x06 \x01(\x0e2\x1e.grnforge.ensemble.v1.FeaturesB\b\xbaH\x05\x82\x01\x02\x10\x01R\bfeatures\x12;\n" +
+	"\x05start\x18\a \x01(\x0e2\x1b.grnforge.ensemble.v1.StartB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05start\x12*\n" +
+	"\rretract_start\x18\b \x01(\b:\x05falseR\fretractStart\"*\n" +
+	"\vTopkOptions\x12\x1b\n" +
+	"\x01k\x18\x01 \x01(\x05:\x010B\n" +
+	"\xbaH\a\x1a\x05\x18\x80\b(\x00R\x01k\"\x87\x02\n" +
+	"\x11SingleViewOptions\x124\n" +
+	"\x05delta\x18\x01 \x01(\x01:\x050.005B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xe0?)-C\x1c\xeb\xe26\x1a?R\x05delta\x129\n" +
+	"\bcoverage\x18\x02 \x01(\x01:\x040.99B\x17\xbaH\x14\x12\x12\x19\x1e\xa7\xe8H.\xff\xef?)\x00\x00\x00\x00\x00\x00\xe0?R\bcoverage\x12D\n" +
+	"\bfeatures\x18\x03 \x01(\x0e2\x1e.grnforge.ensemble.v1.FeaturesB\b\xbaH\x05\x82\x01\x02\x10\x01R\bfeatures\x12;\n" +
+	"\x05start\x18\x04 \x01(\x0e2\x1b.grnforge.ensemble.v1.StartB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05start*S\n" +
+	"\n" +
+	"Clustering\x12\x1a\n" +
+	"\x16CLUSTERING_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11CLUSTERING_KMEANS\x10\x01\x12\x12\n" +
+	"\x0eCLUSTERING_PCA\x10\x02*9\n" +
+	"\bFeatures\x12\x18\n" +
+	"\x14FEATURES_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fFEATURES_SCORES\x10\x01*.\n" +
+	"\x05Start\x12\x15\n" +
+	"\x11START_UNSPECIFIED\x10\x00\x12\x0e\n" +
+	"\n" +
+	"START_MEAN\x10\x01B\xdc\x01\n" +
 	"\x18com.grnforge.ensemble.v1B\fOptionsProtoP\x01Z@github.com/grnforge/grnforge/gen/grnforge/ensemble/v1;ensemblev1\xa2\x02\x03GEX\xaa\x02\x14Grnforge.Ensemble.V1\xca\x02\x14Grnforge\\Ensemble\\V1\xe2\x02 Grnforge\\Ensemble\\V1\\GPBMetadata\xea\x02\x16Grnforge::Ensemble::V1"
 
 var (
@@ -156,18 +505,27 @@ func file_grnforge_ensemble_v1_options_proto_rawDescGZIP() []byte {
 	return file_grnforge_ensemble_v1_options_proto_rawDescData
 }
 
+var file_grnforge_ensemble_v1_options_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_grnforge_ensemble_v1_options_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_grnforge_ensemble_v1_options_proto_goTypes = []any{
-	(*GenereOptions)(nil),     // 0: grnforge.ensemble.v1.GenereOptions
-	(*TopkOptions)(nil),       // 1: grnforge.ensemble.v1.TopkOptions
-	(*SingleViewOptions)(nil), // 2: grnforge.ensemble.v1.SingleViewOptions
+	(Clustering)(0),           // 0: grnforge.ensemble.v1.Clustering
+	(Features)(0),             // 1: grnforge.ensemble.v1.Features
+	(Start)(0),                // 2: grnforge.ensemble.v1.Start
+	(*GenereOptions)(nil),     // 3: grnforge.ensemble.v1.GenereOptions
+	(*TopkOptions)(nil),       // 4: grnforge.ensemble.v1.TopkOptions
+	(*SingleViewOptions)(nil), // 5: grnforge.ensemble.v1.SingleViewOptions
 }
 var file_grnforge_ensemble_v1_options_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	0, // 0: grnforge.ensemble.v1.GenereOptions.clustering:type_name -> grnforge.ensemble.v1.Clustering
+	1, // 1: grnforge.ensemble.v1.GenereOptions.features:type_name -> grnforge.ensemble.v1.Features
+	2, // 2: grnforge.ensemble.v1.GenereOptions.start:type_name -> grnforge.ensemble.v1.Start
+	1, // 3: grnforge.ensemble.v1.SingleViewOptions.features:type_name -> grnforge.ensemble.v1.Features
+	2, // 4: grnforge.ensemble.v1.SingleViewOptions.start:type_name -> grnforge.ensemble.v1.Start
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_ensemble_v1_options_proto_init() }
@@ -180,13 +538,14 @@ func file_grnforge_ensemble_v1_options_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_ensemble_v1_options_proto_rawDesc), len(file_grnforge_ensemble_v1_options_proto_rawDesc)),
-			NumEnums:      0,
+			NumEnums:      3,
 			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_grnforge_ensemble_v1_options_proto_goTypes,
 		DependencyIndexes: file_grnforge_ensemble_v1_options_proto_depIdxs,
+		EnumInfos:         file_grnforge_ensemble_v1_options_proto_enumTypes,
 		MessageInfos:      file_grnforge_ensemble_v1_options_proto_msgTypes,
 	}.Build()
 	File_grnforge_ensemble_v1_options_proto = out.File

@@ -7,6 +7,8 @@
 package gatewayv1
 
 import (
+	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
+	v1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -21,9 +23,16 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// One message of an upload of rankings.
+// One message of an upload of rankings. Each file is a header and then its bytes.
 type UploadRankingsRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What the message holds.
+	//
+	// Types that are valid to be assigned to Content:
+	//
+	//	*UploadRankingsRequest_Header
+	//	*UploadRankingsRequest_Chunk
+	Content       isUploadRankingsRequest_Content `protobuf_oneof:"content"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -58,16 +67,109 @@ func (*UploadRankingsRequest) Descriptor() ([]byte, []int) {
 	return file_grnforge_gateway_v1_ranking_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *UploadRankingsRequest) GetContent() isUploadRankingsRequest_Content {
+	if x != nil {
+		return x.Content
+	}
+	return nil
+}
+
+func (x *UploadRankingsRequest) GetHeader() *RankingHeader {
+	if x != nil {
+		if x, ok := x.Content.(*UploadRankingsRequest_Header); ok {
+			return x.Header
+		}
+	}
+	return nil
+}
+
+func (x *UploadRankingsRequest) GetChunk() []byte {
+	if x != nil {
+		if x, ok := x.Content.(*UploadRankingsRequest_Chunk); ok {
+			return x.Chunk
+		}
+	}
+	return nil
+}
+
+type isUploadRankingsRequest_Content interface {
+	isUploadRankingsRequest_Content()
+}
+
+type UploadRankingsRequest_Header struct {
+	// The start of the next file.
+	Header *RankingHeader `protobuf:"bytes,1,opt,name=header,proto3,oneof"`
+}
+
+type UploadRankingsRequest_Chunk struct {
+	// The file's next bytes.
+	Chunk []byte `protobuf:"bytes,2,opt,name=chunk,proto3,oneof"`
+}
+
+func (*UploadRankingsRequest_Header) isUploadRankingsRequest_Content() {}
+
+func (*UploadRankingsRequest_Chunk) isUploadRankingsRequest_Content() {}
+
+// Announces a list of edges: with scores, larger for a better edge, or without them and best first.
+type RankingHeader struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The file's name, for messages and tables.
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RankingHeader) Reset() {
+	*x = RankingHeader{}
+	mi := &file_grnforge_gateway_v1_ranking_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RankingHeader) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RankingHeader) ProtoMessage() {}
+
+func (x *RankingHeader) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_gateway_v1_ranking_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RankingHeader.ProtoReflect.Descriptor instead.
+func (*RankingHeader) Descriptor() ([]byte, []int) {
+	return file_grnforge_gateway_v1_ranking_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *RankingHeader) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
 // Other tools' rankings as the gateway stores them. No RPC sends it.
 type StoredRankings struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The rising genes that are a regulator in any ranking: the columns of the matrices, whose rows are all genes.
+	Regulators []uint32 `protobuf:"varint,1,rep,packed,name=regulators,proto3" json:"regulators,omitempty"`
+	// The rankings.
+	Rankings      []*StoredRanking `protobuf:"bytes,2,rep,name=rankings,proto3" json:"rankings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StoredRankings) Reset() {
 	*x = StoredRankings{}
-	mi := &file_grnforge_gateway_v1_ranking_proto_msgTypes[1]
+	mi := &file_grnforge_gateway_v1_ranking_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -79,7 +181,7 @@ func (x *StoredRankings) String() string {
 func (*StoredRankings) ProtoMessage() {}
 
 func (x *StoredRankings) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_ranking_proto_msgTypes[1]
+	mi := &file_grnforge_gateway_v1_ranking_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -92,16 +194,117 @@ func (x *StoredRankings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StoredRankings.ProtoReflect.Descriptor instead.
 func (*StoredRankings) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_ranking_proto_rawDescGZIP(), []int{1}
+	return file_grnforge_gateway_v1_ranking_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *StoredRankings) GetRegulators() []uint32 {
+	if x != nil {
+		return x.Regulators
+	}
+	return nil
+}
+
+func (x *StoredRankings) GetRankings() []*StoredRanking {
+	if x != nil {
+		return x.Rankings
+	}
+	return nil
+}
+
+// One ranking. No RPC sends it.
+type StoredRanking struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The file's name.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Positive scores in the order of the file's.
+	Scores *v1.Matrix `protobuf:"bytes,2,opt,name=scores,proto3" json:"scores,omitempty"`
+	// The edges' signs, if it has any.
+	Signs *v1.Matrix `protobuf:"bytes,3,opt,name=signs,proto3" json:"signs,omitempty"`
+	// The number of its edges.
+	Edges         int64 `protobuf:"varint,4,opt,name=edges,proto3" json:"edges,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StoredRanking) Reset() {
+	*x = StoredRanking{}
+	mi := &file_grnforge_gateway_v1_ranking_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StoredRanking) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StoredRanking) ProtoMessage() {}
+
+func (x *StoredRanking) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_gateway_v1_ranking_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StoredRanking.ProtoReflect.Descriptor instead.
+func (*StoredRanking) Descriptor() ([]byte, []int) {
+	return file_grnforge_gateway_v1_ranking_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *StoredRanking) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *StoredRanking) GetScores() *v1.Matrix {
+	if x != nil {
+		return x.Scores
+	}
+	return nil
+}
+
+func (x *StoredRanking) GetSigns() *v1.Matrix {
+	if x != nil {
+		return x.Signs
+	}
+	return nil
+}
+
+func (x *StoredRanking) GetEdges() int64 {
+	if x != nil {
+		return x.Edges
+	}
+	return 0
 }
 
 var File_grnforge_gateway_v1_ranking_proto protoreflect.FileDescriptor
 
 const file_grnforge_gateway_v1_ranking_proto_rawDesc = "" +
 	"\n" +
-	"!grnforge/gateway/v1/ranking.proto\x12\x13grnforge.gateway.v1\"\x17\n" +
-	"\x15UploadRankingsRequest\"\x10\n" +
-	"\x0eStoredRankingsB\xd5\x01\n" +
+	"!grnforge/gateway/v1/ranking.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1dgrnforge/type/v1/matrix.proto\"\x7f\n" +
+	"\x15UploadRankingsRequest\x12<\n" +
+	"\x06header\x18\x01 \x01(\v2\".grnforge.gateway.v1.RankingHeaderH\x00R\x06header\x12\x16\n" +
+	"\x05chunk\x18\x02 \x01(\fH\x00R\x05chunkB\x10\n" +
+	"\acontent\x12\x05\xbaH\x02\b\x01\"-\n" +
+	"\rRankingHeader\x12\x1c\n" +
+	"\x04name\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80 R\x04name\"p\n" +
+	"\x0eStoredRankings\x12\x1e\n" +
+	"\n" +
+	"regulators\x18\x01 \x03(\rR\n" +
+	"regulators\x12>\n" +
+	"\brankings\x18\x02 \x03(\v2\".grnforge.gateway.v1.StoredRankingR\brankings\"\x9b\x01\n" +
+	"\rStoredRanking\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x120\n" +
+	"\x06scores\x18\x02 \x01(\v2\x18.grnforge.type.v1.MatrixR\x06scores\x12.\n" +
+	"\x05signs\x18\x03 \x01(\v2\x18.grnforge.type.v1.MatrixR\x05signs\x12\x14\n" +
+	"\x05edges\x18\x04 \x01(\x03R\x05edgesB\xd5\x01\n" +
 	"\x17com.grnforge.gateway.v1B\fRankingProtoP\x01Z>github.com/grnforge/grnforge/gen/grnforge/gateway/v1;gatewayv1\xa2\x02\x03GGX\xaa\x02\x13Grnforge.Gateway.V1\xca\x02\x13Grnforge\\Gateway\\V1\xe2\x02\x1fGrnforge\\Gateway\\V1\\GPBMetadata\xea\x02\x15Grnforge::Gateway::V1b\x06proto3"
 
 var (
@@ -116,17 +319,24 @@ func file_grnforge_gateway_v1_ranking_proto_rawDescGZIP() []byte {
 	return file_grnforge_gateway_v1_ranking_proto_rawDescData
 }
 
-var file_grnforge_gateway_v1_ranking_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_grnforge_gateway_v1_ranking_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_grnforge_gateway_v1_ranking_proto_goTypes = []any{
 	(*UploadRankingsRequest)(nil), // 0: grnforge.gateway.v1.UploadRankingsRequest
-	(*StoredRankings)(nil),        // 1: grnforge.gateway.v1.StoredRankings
+	(*RankingHeader)(nil),         // 1: grnforge.gateway.v1.RankingHeader
+	(*StoredRankings)(nil),        // 2: grnforge.gateway.v1.StoredRankings
+	(*StoredRanking)(nil),         // 3: grnforge.gateway.v1.StoredRanking
+	(*v1.Matrix)(nil),             // 4: grnforge.type.v1.Matrix
 }
 var file_grnforge_gateway_v1_ranking_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	1, // 0: grnforge.gateway.v1.UploadRankingsRequest.header:type_name -> grnforge.gateway.v1.RankingHeader
+	3, // 1: grnforge.gateway.v1.StoredRankings.rankings:type_name -> grnforge.gateway.v1.StoredRanking
+	4, // 2: grnforge.gateway.v1.StoredRanking.scores:type_name -> grnforge.type.v1.Matrix
+	4, // 3: grnforge.gateway.v1.StoredRanking.signs:type_name -> grnforge.type.v1.Matrix
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_gateway_v1_ranking_proto_init() }
@@ -134,13 +344,17 @@ func file_grnforge_gateway_v1_ranking_proto_init() {
 	if File_grnforge_gateway_v1_ranking_proto != nil {
 		return
 	}
+	file_grnforge_gateway_v1_ranking_proto_msgTypes[0].OneofWrappers = []any{
+		(*UploadRankingsRequest_Header)(nil),
+		(*UploadRankingsRequest_Chunk)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_gateway_v1_ranking_proto_rawDesc), len(file_grnforge_gateway_v1_ranking_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,23 @@
+package rank
+
+import "math"
+
+const logBits = 8
+
+// logSteps holds the inverse and the logarithm of 1 + k/256.
+var logSteps = func() (steps [1 << logBits]struct{ inverse, log float64 }) {
+	for k := range steps {
+		x := 1 + float64(k)/(1<<logBits)
+		steps[k].inverse, steps[k].log = 1/x, math.Log(x)
+	}
+	return steps
+}()
+
+// ln is math.Log to 1e-10 for positive normal numbers, and several times faster.
+func ln(x float64) float64 {
+	const fraction, one = 1<<52 - 1, 1023 << 52
+	bits := math.Float64bits(x)
+	step := &logSteps[uint8(bits>>(52-logBits))]
+	r := math.Float64frombits(bits&fraction|one)*step.inverse - 1
+	return float64(int(bits>>52)-1023)*math.Ln2 + step.log + r*(1+r*(r*(1.0/3)-0.5))
+}

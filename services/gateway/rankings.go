@@ -1,0 +1,143 @@
+package gateway
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
+	"github.com/grnforge/grnforge/internal/engine"
+	"github.com/grnforge/grnforge/internal/expression"
+	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/format/files"
+	"github.com/grnforge/grnforge/internal/matrix"
+	"github.com/grnforge/grnforge/internal/network"
+	"github.com/grnforge/grnforge/internal/parts"
+	"github.com/grnforge/grnforge/internal/rpc"
+)
+
+// All rankings of an upload are held until their genes are known.
+const maxRankings, maxRankedEdges = 1024, 1 << 27
+
+type namedRanking struct {
+	name string
+	*network.Network
+}
+
+// UploadRankings stores other tools' rankings as a dataset.
+func (s Server) UploadRankings(stream gatewayv1.GatewayService_UploadRankingsServer) error {
+	rankings, err := receiveRankings(stream)
+	if err != nil {
+		return err
+	}
+	dataset, err := s.createDataset(stream.Context(), func(w *engine.Writer) (*gatewayv1.Dataset, error) { return storeRankings(w, rankings) })
+	if err != nil {
+		return err
+	}
+	return stream.SendAndClose(dataset)
+}
+
+func receiveRankings(stream gatewayv1.GatewayService_UploadRankingsServer) (rankings []namedRanking, _ error) {
+	first, err := stream.Recv()
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if first.GetHeader() == nil {
+		return nil, rpc.InvalidRequest.Errorf("an upload of rankings starts with a header")
+	}
+	for next, edges := first.GetHeader(), 0; next != nil; {
+		name := cmp.Or(next.GetName(), fmt.Sprint("ranking ", len(rankings)+1))
+		next = nil
+		content := &chunkReader{next: func() ([]byte, error) {
+			request, err := stream.Recv()
+			if next = request.GetHeader(); next != nil {
+				return nil, io.EOF
+			}
+			return request.GetChunk(), err
+		}}
+		list, err := files.AsText(name, content, format.ReadEdges)
+		if err != nil {
+			return nil, badFile(err)
+		}
+		if _, err := io.Copy(io.Discard, content); err != nil {
+			return nil, err
+		}
+		if rankings, edges = append(rankings, namedRanking{name, list}), edges+list.Len(); len(rankings) > maxRankings || edges > maxRankedEdges {
+			return nil, rpc.BadFile.Errorf("%s: the rankings pass the limit of %d files and %d edges in all", name, maxRankings, maxRankedEdges)
+		}
+	}
+	return rankings, nil
+}
+
+// genesOf returns the sorted genes of all rankings, and refuses one that has none in common with the rest.
+func genesOf(rankings []namedRanking) ([]string, error) {
+	var genes []string
+	for _, r := range rankings {
+		genes = append(genes, r.Genes...)
+	}
+	slices.Sort(genes)
+	isShared := func(gene string) bool {
+		at, _ := slices.BinarySearch(genes, gene)
+		return at+1 < len(genes) && genes[at+1] == gene
+	}
+	for i, r := range rankings {
+		if other := rankings[(i+1)%len(rankings)]; len(rankings) > 1 && !slices.ContainsFunc(r.Genes, isShared) {
+			return nil, rpc.NoGeneMatches.Errorf("%s has no gene in common with the other rankings: it has %s, and %s has %s",
+				r.name, examples(r.Genes), other.name, examples(other.Genes))
+		}
+	}
+	if genes = slices.Compact(genes); len(genes) > expression.MaxGenes {
+		return nil, rpc.BadFile.Errorf("the rankings name more than the limit of %d genes", expression.MaxGenes)
+	}
+	return genes, nil
+}
+
+func storeRankings(w *engine.Writer, rankings []namedRanking) (*gatewayv1.Dataset, error) {
+	genes, err := genesOf(rankings)
+	if err != nil {
+		return nil, err
+	}
+	grid := network.NewGrid(genes)
+	for _, r := range rankings {
+		grid.Adopt(r.Network)
+	}
+	store := func(m matrix.Matrix) *typev1.Matrix {
+		var blocks []*typev1.Block
+		for block := range parts.Blocks(m) {
+			w.Store(block)
+			blocks = append(blocks, block)
+		}
+		return parts.Join(m.Cols, blocks)
+	}
+	stored := &gatewayv1.StoredRankings{Regulators: grid.Regulators()}
+	var loops, negative, rising []string
+	for _, r := range rankings {
+		scores, signs, reading := grid.Spread(r.Edges)
+		if reading.Edges == 0 {
+			return nil, rpc.BadFile.Errorf("%s ranks no edge from one gene to another", r.name)
+		}
+		ranking := &gatewayv1.StoredRanking{Name: r.name, Scores: store(scores), Edges: int64(reading.Edges)}
+		if signs.Rows != nil {
+			ranking.Signs = store(signs)
+		}
+		stored.Rankings = append(stored.Rankings, ranking)
+		for _, gene := range reading.Loops {
+			loops = append(loops, genes[gene]+" -> "+genes[gene])
+		}
+		if reading.Negative {
+			negative = append(negative, r.name)
+		}
+		if reading.Rising {
+			rising = append(rising, r.name)
+		}
+	}
+	a := account{&gatewayv1.Account{}}
+	a.omit("edges from a gene to itself", distinct(loops))
+	a.remark("Took negative scores as the worst, not as repression, in rankings that are not sorted by magnitude", negative)
+	a.remark(`Took larger scores as better in rankings whose scores rise; head the column "rank" or "pvalue" if smaller ones are`, rising)
+	dataset := &gatewayv1.Dataset{DisplayName: "the rankings", Genes: int32(len(genes))}
+	return dataset, w.Append(&gatewayv1.StoredDataset{Labels: &gatewayv1.Labels{Genes: genes}, Rankings: stored, Account: a.Account})
+}
