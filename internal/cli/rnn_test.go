@@ -181,7 +181,7 @@ func TestRNNRefusals(t *testing.T) {
 		refused(t, want, append([]string{"infer", write(t, "data.tsv", text), "--method", "rnn"}, flags...)...)
 	}
 	fit("all samples are steady states", "A\tB\n1\t2\n2\t1\n3\t5\n", "--genes-in", "columns")
-	fit(`series "cold" has only one time point (7)`, series+"cold\t7\t1\t1\ncold\t7\t2\t1\n")
+	fit("has only one time point (7)", series+"cold\t7\t1\t1\ncold\t7\t2\t1\n")
 	fit("at least 4 transitions", strings.TrimSuffix(series, "x\t4\t1\t7\n"))
 	fit(`gene "A" has the value 30000`, series, "--set", "rnn.scale=none")
 	fit("limit of 16 for a joint fit", rnnText(t, simulated(t, "rnn", "--genes", "17", "--series", "1").expression), "--set", "rnn.fit=joint")

@@ -45,9 +45,9 @@ func New(size, genes, drivers int) *Population {
 	}
 }
 
-// aligned returns blocks that each fill one cache line. One more follows them, as the kernels work on pairs.
+// aligned returns blocks that each fill one cache line.
 func aligned(blocks int) []block {
-	data := make([]float32, (blocks+2)*Lanes)
+	data := make([]float32, (blocks+1)*Lanes)
 	skip := -uintptr(unsafe.Pointer(&data[0])) % unsafe.Sizeof(block{}) / 4
 	return unsafe.Slice((*block)(unsafe.Pointer(&data[skip])), blocks)
 }

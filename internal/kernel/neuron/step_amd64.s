@@ -2,357 +2,290 @@
 
 #include "textflag.h"
 
-DATA constants<>+0(SB)/4, $0xbfb8aa3b
-DATA constants<>+4(SB)/4, $0xc1f00000
-DATA constants<>+8(SB)/4, $0x41f00000
-DATA constants<>+12(SB)/4, $0x4b400000
-DATA constants<>+16(SB)/4, $0x3f800000
-DATA constants<>+20(SB)/4, $0x3f317218
-DATA constants<>+24(SB)/4, $0x3e75fdf0
-DATA constants<>+28(SB)/4, $0x3d635847
-DATA constants<>+32(SB)/4, $0x3c1d955b
-DATA constants<>+36(SB)/4, $0x3aaec3ff
-GLOBL constants<>(SB), RODATA|NOPTR, $40
+DATA constants<>+0(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+8(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+16(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+24(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+32(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+40(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+48(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+56(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+64(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+72(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+80(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+88(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+96(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+104(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+112(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+120(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+128(SB)/8, $0x41f0000041f00000
+DATA constants<>+136(SB)/8, $0x41f0000041f00000
+DATA constants<>+144(SB)/8, $0x41f0000041f00000
+DATA constants<>+152(SB)/8, $0x41f0000041f00000
+DATA constants<>+160(SB)/8, $0x41f0000041f00000
+DATA constants<>+168(SB)/8, $0x41f0000041f00000
+DATA constants<>+176(SB)/8, $0x41f0000041f00000
+DATA constants<>+184(SB)/8, $0x41f0000041f00000
+DATA constants<>+192(SB)/8, $0x4b4000004b400000
+DATA constants<>+200(SB)/8, $0x4b4000004b400000
+DATA constants<>+208(SB)/8, $0x4b4000004b400000
+DATA constants<>+216(SB)/8, $0x4b4000004b400000
+DATA constants<>+224(SB)/8, $0x4b4000004b400000
+DATA constants<>+232(SB)/8, $0x4b4000004b400000
+DATA constants<>+240(SB)/8, $0x4b4000004b400000
+DATA constants<>+248(SB)/8, $0x4b4000004b400000
+DATA constants<>+256(SB)/8, $0x3f8000003f800000
+DATA constants<>+264(SB)/8, $0x3f8000003f800000
+DATA constants<>+272(SB)/8, $0x3f8000003f800000
+DATA constants<>+280(SB)/8, $0x3f8000003f800000
+DATA constants<>+288(SB)/8, $0x3f8000003f800000
+DATA constants<>+296(SB)/8, $0x3f8000003f800000
+DATA constants<>+304(SB)/8, $0x3f8000003f800000
+DATA constants<>+312(SB)/8, $0x3f8000003f800000
+DATA constants<>+320(SB)/8, $0x3f3172183f317218
+DATA constants<>+328(SB)/8, $0x3f3172183f317218
+DATA constants<>+336(SB)/8, $0x3f3172183f317218
+DATA constants<>+344(SB)/8, $0x3f3172183f317218
+DATA constants<>+352(SB)/8, $0x3f3172183f317218
+DATA constants<>+360(SB)/8, $0x3f3172183f317218
+DATA constants<>+368(SB)/8, $0x3f3172183f317218
+DATA constants<>+376(SB)/8, $0x3f3172183f317218
+DATA constants<>+384(SB)/8, $0x3e75fdf03e75fdf0
+DATA constants<>+392(SB)/8, $0x3e75fdf03e75fdf0
+DATA constants<>+400(SB)/8, $0x3e75fdf03e75fdf0
+DATA constants<>+408(SB)/8, $0x3e75fdf03e75fdf0
+DATA constants<>+416(SB)/8, $0x3e75fdf03e75fdf0
+DATA constants<>+424(SB)/8, $0x3e75fdf03e75fdf0
+DATA constants<>+432(SB)/8, $0x3e75fdf03e75fdf0
+DATA constants<>+440(SB)/8, $0x3e75fdf03e75fdf0
+DATA constants<>+448(SB)/8, $0x3d6358473d635847
+DATA constants<>+456(SB)/8, $0x3d6358473d635847
+DATA constants<>+464(SB)/8, $0x3d6358473d635847
+DATA constants<>+472(SB)/8, $0x3d6358473d635847
+DATA constants<>+480(SB)/8, $0x3d6358473d635847
+DATA constants<>+488(SB)/8, $0x3d6358473d635847
+DATA constants<>+496(SB)/8, $0x3d6358473d635847
+DATA constants<>+504(SB)/8, $0x3d6358473d635847
+DATA constants<>+512(SB)/8, $0x3c1d955b3c1d955b
+DATA constants<>+520(SB)/8, $0x3c1d955b3c1d955b
+DATA constants<>+528(SB)/8, $0x3c1d955b3c1d955b
+DATA constants<>+536(SB)/8, $0x3c1d955b3c1d955b
+DATA constants<>+544(SB)/8, $0x3c1d955b3c1d955b
+DATA constants<>+552(SB)/8, $0x3c1d955b3c1d955b
+DATA constants<>+560(SB)/8, $0x3c1d955b3c1d955b
+DATA constants<>+568(SB)/8, $0x3c1d955b3c1d955b
+DATA constants<>+576(SB)/8, $0x3aaec3ff3aaec3ff
+DATA constants<>+584(SB)/8, $0x3aaec3ff3aaec3ff
+DATA constants<>+592(SB)/8, $0x3aaec3ff3aaec3ff
+DATA constants<>+600(SB)/8, $0x3aaec3ff3aaec3ff
+DATA constants<>+608(SB)/8, $0x3aaec3ff3aaec3ff
+DATA constants<>+616(SB)/8, $0x3aaec3ff3aaec3ff
+DATA constants<>+624(SB)/8, $0x3aaec3ff3aaec3ff
+DATA constants<>+632(SB)/8, $0x3aaec3ff3aaec3ff
+GLOBL constants<>(SB), RODATA|NOPTR, $640
 
 // func stepAVX2(next *float32, levels *float32, parameters *float32, errors *float32, drive *float32, seen *float32, length float32, genes int, drivers int, blocks int)
 // Requires: AVX, AVX2, FMA3, SSE
 TEXT ·stepAVX2(SB), NOSPLIT, $0-80
-	MOVQ genes+56(FP), AX
-	SHLQ $0x06, AX
-	MOVQ next+0(FP), CX
-	MOVQ levels+8(FP), DX
-	MOVQ parameters+16(FP), BX
-	MOVQ blocks+72(FP), SI
-
-weighBlock:
-	XORQ DI, DI
-
-weighGene:
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	ADDQ    $0x000000c0, BX
-	XORQ    R8, R8
-
-input:
-	VMOVUPS     (DX)(R8*1), Y2
-	VMOVUPS     32(DX)(R8*1), Y3
-	VFMADD231PS (BX), Y2, Y0
-	VFMADD231PS 32(BX), Y3, Y1
-	ADDQ        $0x40, BX
-	ADDQ        $0x40, R8
-	CMPQ        R8, AX
-	JLT         input
-	MOVQ        drivers+64(FP), R8
-	TESTQ       R8, R8
-	JZ          weighed
-	MOVQ        drive+32(FP), R9
-
-driver:
-	VBROADCASTSS (R9), Y2
-	VFMADD231PS  (BX), Y2, Y0
-	VFMADD231PS  32(BX), Y2, Y1
-	ADDQ         $0x40, BX
-	ADDQ         $0x04, R9
-	DECQ         R8
-	JNZ          driver
-
-weighed:
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	ADDQ    $0x40, CX
-	ADDQ    $0x40, DI
-	CMPQ    DI, AX
-	JLT     weighGene
-	ADDQ    AX, DX
-	DECQ    SI
-	JNZ     weighBlock
-	MOVQ    next+0(FP), CX
-	MOVQ    blocks+72(FP), DX
-	IMULQ   AX, DX
-	ADDQ    CX, DX
-
-activate:
-	VMOVUPS      (CX), Y0
-	VMOVUPS      32(CX), Y1
-	VMOVUPS      64(CX), Y2
-	VMOVUPS      96(CX), Y3
-	VBROADCASTSS constants<>+0(SB), Y4
-	VBROADCASTSS constants<>+4(SB), Y5
-	VBROADCASTSS constants<>+8(SB), Y6
-	VMULPS       Y4, Y0, Y0
-	VMAXPS       Y5, Y0, Y0
-	VMINPS       Y6, Y0, Y0
-	VMULPS       Y4, Y1, Y1
-	VMAXPS       Y5, Y1, Y1
-	VMINPS       Y6, Y1, Y1
-	VMULPS       Y4, Y2, Y2
-	VMAXPS       Y5, Y2, Y2
-	VMINPS       Y6, Y2, Y2
-	VMULPS       Y4, Y3, Y3
-	VMAXPS       Y5, Y3, Y3
-	VMINPS       Y6, Y3, Y3
-	VBROADCASTSS constants<>+12(SB), Y11
-	VADDPS       Y11, Y0, Y4
-	VSUBPS       Y11, Y4, Y5
-	VSUBPS       Y5, Y0, Y0
-	VPSLLD       $0x17, Y4, Y4
-	VBROADCASTSS constants<>+36(SB), Y5
-	VADDPS       Y11, Y1, Y6
-	VSUBPS       Y11, Y6, Y7
-	VSUBPS       Y7, Y1, Y1
-	VPSLLD       $0x17, Y6, Y6
-	VBROADCASTSS constants<>+36(SB), Y7
-	VADDPS       Y11, Y2, Y8
-	VSUBPS       Y11, Y8, Y9
-	VSUBPS       Y9, Y2, Y2
-	VPSLLD       $0x17, Y8, Y8
-	VBROADCASTSS constants<>+36(SB), Y9
-	VADDPS       Y11, Y3, Y10
-	VSUBPS       Y11, Y10, Y11
-	VSUBPS       Y11, Y3, Y3
-	VPSLLD       $0x17, Y10, Y10
-	VBROADCASTSS constants<>+36(SB), Y11
-	VBROADCASTSS constants<>+32(SB), Y12
-	VFMADD213PS  Y12, Y0, Y5
-	VFMADD213PS  Y12, Y1, Y7
-	VFMADD213PS  Y12, Y2, Y9
-	VFMADD213PS  Y12, Y3, Y11
-	VBROADCASTSS constants<>+28(SB), Y12
-	VFMADD213PS  Y12, Y0, Y5
-	VFMADD213PS  Y12, Y1, Y7
-	VFMADD213PS  Y12, Y2, Y9
-	VFMADD213PS  Y12, Y3, Y11
-	VBROADCASTSS constants<>+24(SB), Y12
-	VFMADD213PS  Y12, Y0, Y5
-	VFMADD213PS  Y12, Y1, Y7
-	VFMADD213PS  Y12, Y2, Y9
-	VFMADD213PS  Y12, Y3, Y11
-	VBROADCASTSS constants<>+20(SB), Y12
-	VFMADD213PS  Y12, Y0, Y5
-	VFMADD213PS  Y12, Y1, Y7
-	VFMADD213PS  Y12, Y2, Y9
-	VFMADD213PS  Y12, Y3, Y11
-	VBROADCASTSS constants<>+16(SB), Y12
-	VFMADD213PS  Y12, Y0, Y5
-	VFMADD213PS  Y12, Y1, Y7
-	VFMADD213PS  Y12, Y2, Y9
-	VFMADD213PS  Y12, Y3, Y11
-	VPADDD       Y4, Y5, Y5
-	VADDPS       Y12, Y5, Y5
-	VDIVPS       Y5, Y12, Y5
-	VPADDD       Y6, Y7, Y7
-	VADDPS       Y12, Y7, Y7
-	VDIVPS       Y7, Y12, Y7
-	VPADDD       Y8, Y9, Y9
-	VADDPS       Y12, Y9, Y9
-	VDIVPS       Y9, Y12, Y9
-	VPADDD       Y10, Y11, Y11
-	VADDPS       Y12, Y11, Y11
-	VDIVPS       Y11, Y12, Y11
-	VMOVUPS      Y5, (CX)
-	VMOVUPS      Y7, 32(CX)
-	VMOVUPS      Y9, 64(CX)
-	VMOVUPS      Y11, 96(CX)
-	ADDQ         $0x00000080, CX
-	CMPQ         CX, DX
-	JCS          activate
-	MOVQ         next+0(FP), CX
-	MOVQ         levels+8(FP), DX
-	MOVQ         parameters+16(FP), BX
-	MOVQ         errors+24(FP), SI
+	MOVQ         next+0(FP), AX
+	MOVQ         levels+8(FP), CX
+	MOVQ         parameters+16(FP), DX
+	MOVQ         errors+24(FP), BX
+	MOVQ         blocks+72(FP), SI
 	MOVSS        length+48(FP), X0
 	VBROADCASTSS X0, Y0
-	MOVQ         drivers+64(FP), DI
-	ADDQ         $0x03, DI
+	MOVQ         genes+56(FP), DI
 	SHLQ         $0x06, DI
-	ADDQ         AX, DI
-	MOVQ         blocks+72(FP), AX
 
-advanceBlock:
-	VMOVUPS (SI), Y1
-	VMOVUPS 32(SI), Y2
+block:
+	VMOVUPS (BX), Y1
+	VMOVUPS 32(BX), Y2
 	MOVQ    seen+40(FP), R8
-	MOVQ    genes+56(FP), R9
+	XORQ    R9, R9
 
-advanceGene:
-	VBROADCASTSS (R8), Y3
-	VBROADCASTSS 4(R8), Y4
-	VBROADCASTSS 8(R8), Y5
-	VMOVUPS      (DX), Y6
-	VMOVUPS      32(DX), Y7
-	VMOVUPS      (CX), Y8
-	VMOVUPS      32(CX), Y9
-	VFNMADD231PS 128(BX), Y6, Y8
-	VMULPS       64(BX), Y0, Y10
-	VFMADD231PS  Y10, Y8, Y6
-	VSUBPS       Y6, Y3, Y8
-	VFMADD231PS  Y5, Y8, Y6
-	VMULPS       Y4, Y8, Y10
-	VFMADD231PS  Y10, Y8, Y1
-	VFNMADD231PS 160(BX), Y7, Y9
-	VMULPS       96(BX), Y0, Y8
-	VFMADD231PS  Y8, Y9, Y7
-	VSUBPS       Y7, Y3, Y3
-	VFMADD231PS  Y5, Y3, Y7
-	VMULPS       Y4, Y3, Y8
-	VFMADD231PS  Y8, Y3, Y2
-	VMOVUPS      Y6, (CX)
-	VMOVUPS      Y7, 32(CX)
-	ADDQ         $0x0c, R8
+gene:
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	LEAQ    64(DX), R11
+	ADDQ    $0x000000c0, DX
+	XORQ    R10, R10
+
+input:
+	VMOVUPS     (CX)(R10*1), Y5
+	VMOVUPS     32(CX)(R10*1), Y6
+	VFMADD231PS (DX), Y5, Y3
+	VFMADD231PS 32(DX), Y6, Y4
+	ADDQ        $0x40, DX
+	ADDQ        $0x40, R10
+	CMPQ        R10, DI
+	JLT         input
+	MOVQ        drivers+64(FP), R10
+	TESTQ       R10, R10
+	JZ          activate
+	MOVQ        drive+32(FP), R12
+
+driver:
+	VBROADCASTSS (R12), Y5
+	VFMADD231PS  (DX), Y5, Y3
+	VFMADD231PS  32(DX), Y5, Y4
 	ADDQ         $0x40, DX
-	ADDQ         $0x40, CX
-	ADDQ         DI, BX
-	DECQ         R9
-	JNZ          advanceGene
-	VMOVUPS      Y1, (SI)
-	VMOVUPS      Y2, 32(SI)
-	ADDQ         $0x40, SI
-	DECQ         AX
-	JNZ          advanceBlock
+	ADDQ         $0x04, R12
+	DECQ         R10
+	JNZ          driver
+
+activate:
+	VBROADCASTSS (R8), Y5
+	VBROADCASTSS 4(R8), Y6
+	VBROADCASTSS 8(R8), Y7
+	VMOVUPS      (CX)(R9*1), Y8
+	VMOVUPS      32(CX)(R9*1), Y9
+	VMULPS       constants<>+0(SB), Y3, Y3
+	VMAXPS       constants<>+64(SB), Y3, Y3
+	VMINPS       constants<>+128(SB), Y3, Y3
+	VADDPS       constants<>+192(SB), Y3, Y10
+	VSUBPS       constants<>+192(SB), Y10, Y11
+	VSUBPS       Y11, Y3, Y3
+	VMOVUPS      constants<>+576(SB), Y11
+	VFMADD213PS  constants<>+512(SB), Y3, Y11
+	VFMADD213PS  constants<>+448(SB), Y3, Y11
+	VFMADD213PS  constants<>+384(SB), Y3, Y11
+	VFMADD213PS  constants<>+320(SB), Y3, Y11
+	VFMADD213PS  constants<>+256(SB), Y3, Y11
+	VPSLLD       $0x17, Y10, Y10
+	VPADDD       Y10, Y11, Y11
+	VMOVUPS      constants<>+256(SB), Y3
+	VADDPS       Y3, Y11, Y11
+	VDIVPS       Y11, Y3, Y11
+	VFNMADD231PS 64(R11), Y8, Y11
+	VMULPS       (R11), Y0, Y3
+	VFMADD231PS  Y3, Y11, Y8
+	VSUBPS       Y8, Y5, Y10
+	VFMADD231PS  Y7, Y10, Y8
+	VMOVUPS      Y8, (AX)(R9*1)
+	VMULPS       Y6, Y10, Y3
+	VFMADD231PS  Y3, Y10, Y1
+	VMULPS       constants<>+0(SB), Y4, Y4
+	VMAXPS       constants<>+64(SB), Y4, Y4
+	VMINPS       constants<>+128(SB), Y4, Y4
+	VADDPS       constants<>+192(SB), Y4, Y3
+	VSUBPS       constants<>+192(SB), Y3, Y8
+	VSUBPS       Y8, Y4, Y4
+	VMOVUPS      constants<>+576(SB), Y8
+	VFMADD213PS  constants<>+512(SB), Y4, Y8
+	VFMADD213PS  constants<>+448(SB), Y4, Y8
+	VFMADD213PS  constants<>+384(SB), Y4, Y8
+	VFMADD213PS  constants<>+320(SB), Y4, Y8
+	VFMADD213PS  constants<>+256(SB), Y4, Y8
+	VPSLLD       $0x17, Y3, Y3
+	VPADDD       Y3, Y8, Y8
+	VMOVUPS      constants<>+256(SB), Y4
+	VADDPS       Y4, Y8, Y8
+	VDIVPS       Y8, Y4, Y8
+	VFNMADD231PS 96(R11), Y9, Y8
+	VMULPS       32(R11), Y0, Y3
+	VFMADD231PS  Y3, Y8, Y9
+	VSUBPS       Y9, Y5, Y4
+	VFMADD231PS  Y7, Y4, Y9
+	VMOVUPS      Y9, 32(AX)(R9*1)
+	VMULPS       Y6, Y4, Y3
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         $0x0c, R8
+	ADDQ         $0x40, R9
+	CMPQ         R9, DI
+	JLT          gene
+	VMOVUPS      Y1, (BX)
+	VMOVUPS      Y2, 32(BX)
+	ADDQ         $0x40, BX
+	ADDQ         DI, CX
+	ADDQ         DI, AX
+	DECQ         SI
+	JNZ          block
 	VZEROUPPER
 	RET
 
 // func stepAVX512(next *float32, levels *float32, parameters *float32, errors *float32, drive *float32, seen *float32, length float32, genes int, drivers int, blocks int)
 // Requires: AVX, AVX512F, SSE
 TEXT ·stepAVX512(SB), NOSPLIT, $0-80
-	MOVQ genes+56(FP), AX
-	SHLQ $0x06, AX
-	MOVQ next+0(FP), CX
-	MOVQ levels+8(FP), DX
-	MOVQ parameters+16(FP), BX
-	MOVQ blocks+72(FP), SI
-
-weighBlock:
-	XORQ DI, DI
-
-weighGene:
-	VMOVUPS (BX), Z0
-	ADDQ    $0x000000c0, BX
-	XORQ    R8, R8
-
-input:
-	VMOVUPS     (DX)(R8*1), Z1
-	VFMADD231PS (BX), Z1, Z0
-	ADDQ        $0x40, BX
-	ADDQ        $0x40, R8
-	CMPQ        R8, AX
-	JLT         input
-	MOVQ        drivers+64(FP), R8
-	TESTQ       R8, R8
-	JZ          weighed
-	MOVQ        drive+32(FP), R9
-
-driver:
-	VBROADCASTSS (R9), Z1
-	VFMADD231PS  (BX), Z1, Z0
-	ADDQ         $0x40, BX
-	ADDQ         $0x04, R9
-	DECQ         R8
-	JNZ          driver
-
-weighed:
-	VMOVUPS Z0, (CX)
-	ADDQ    $0x40, CX
-	ADDQ    $0x40, DI
-	CMPQ    DI, AX
-	JLT     weighGene
-	ADDQ    AX, DX
-	DECQ    SI
-	JNZ     weighBlock
-	MOVQ    next+0(FP), CX
-	MOVQ    blocks+72(FP), DX
-	IMULQ   AX, DX
-	ADDQ    CX, DX
-
-activate:
-	VMOVUPS      (CX), Z0
-	VMOVUPS      64(CX), Z1
-	VBROADCASTSS constants<>+0(SB), Z2
-	VBROADCASTSS constants<>+4(SB), Z3
-	VBROADCASTSS constants<>+8(SB), Z4
-	VMULPS       Z2, Z0, Z0
-	VMAXPS       Z3, Z0, Z0
-	VMINPS       Z4, Z0, Z0
-	VMULPS       Z2, Z1, Z1
-	VMAXPS       Z3, Z1, Z1
-	VMINPS       Z4, Z1, Z1
-	VBROADCASTSS constants<>+12(SB), Z5
-	VADDPS       Z5, Z0, Z2
-	VSUBPS       Z5, Z2, Z3
-	VSUBPS       Z3, Z0, Z0
-	VPSLLD       $0x17, Z2, Z2
-	VBROADCASTSS constants<>+36(SB), Z3
-	VADDPS       Z5, Z1, Z4
-	VSUBPS       Z5, Z4, Z5
-	VSUBPS       Z5, Z1, Z1
-	VPSLLD       $0x17, Z4, Z4
-	VBROADCASTSS constants<>+36(SB), Z5
-	VBROADCASTSS constants<>+32(SB), Z6
-	VFMADD213PS  Z6, Z0, Z3
-	VFMADD213PS  Z6, Z1, Z5
-	VBROADCASTSS constants<>+28(SB), Z6
-	VFMADD213PS  Z6, Z0, Z3
-	VFMADD213PS  Z6, Z1, Z5
-	VBROADCASTSS constants<>+24(SB), Z6
-	VFMADD213PS  Z6, Z0, Z3
-	VFMADD213PS  Z6, Z1, Z5
-	VBROADCASTSS constants<>+20(SB), Z6
-	VFMADD213PS  Z6, Z0, Z3
-	VFMADD213PS  Z6, Z1, Z5
-	VBROADCASTSS constants<>+16(SB), Z6
-	VFMADD213PS  Z6, Z0, Z3
-	VFMADD213PS  Z6, Z1, Z5
-	VPADDD       Z2, Z3, Z3
-	VADDPS       Z6, Z3, Z3
-	VDIVPS       Z3, Z6, Z3
-	VPADDD       Z4, Z5, Z5
-	VADDPS       Z6, Z5, Z5
-	VDIVPS       Z5, Z6, Z5
-	VMOVUPS      Z3, (CX)
-	VMOVUPS      Z5, 64(CX)
-	ADDQ         $0x00000080, CX
-	CMPQ         CX, DX
-	JCS          activate
-	MOVQ         next+0(FP), CX
-	MOVQ         levels+8(FP), DX
-	MOVQ         parameters+16(FP), BX
-	MOVQ         errors+24(FP), SI
+	MOVQ         next+0(FP), AX
+	MOVQ         levels+8(FP), CX
+	MOVQ         parameters+16(FP), DX
+	MOVQ         errors+24(FP), BX
+	MOVQ         blocks+72(FP), SI
 	MOVSS        length+48(FP), X0
 	VBROADCASTSS X0, Z0
-	MOVQ         drivers+64(FP), DI
-	ADDQ         $0x03, DI
+	MOVQ         genes+56(FP), DI
 	SHLQ         $0x06, DI
-	ADDQ         AX, DI
-	MOVQ         blocks+72(FP), AX
 
-advanceBlock:
-	VMOVUPS (SI), Z1
+block:
+	VMOVUPS (BX), Z1
 	MOVQ    seen+40(FP), R8
-	MOVQ    genes+56(FP), R9
+	XORQ    R9, R9
 
-advanceGene:
-	VBROADCASTSS (R8), Z2
-	VBROADCASTSS 4(R8), Z3
-	VBROADCASTSS 8(R8), Z4
-	VMOVUPS      (DX), Z5
-	VMOVUPS      (CX), Z6
-	VFNMADD231PS 128(BX), Z5, Z6
-	VMULPS       64(BX), Z0, Z7
-	VFMADD231PS  Z7, Z6, Z5
-	VSUBPS       Z5, Z2, Z2
-	VFMADD231PS  Z4, Z2, Z5
-	VMULPS       Z3, Z2, Z7
-	VFMADD231PS  Z7, Z2, Z1
-	VMOVUPS      Z5, (CX)
-	ADDQ         $0x0c, R8
+gene:
+	VMOVUPS (DX), Z2
+	LEAQ    64(DX), R11
+	ADDQ    $0x000000c0, DX
+	XORQ    R10, R10
+
+input:
+	VMOVUPS     (CX)(R10*1), Z3
+	VFMADD231PS (DX), Z3, Z2
+	ADDQ        $0x40, DX
+	ADDQ        $0x40, R10
+	CMPQ        R10, DI
+	JLT         input
+	MOVQ        drivers+64(FP), R10
+	TESTQ       R10, R10
+	JZ          activate
+	MOVQ        drive+32(FP), R12
+
+driver:
+	VBROADCASTSS (R12), Z3
+	VFMADD231PS  (DX), Z3, Z2
 	ADDQ         $0x40, DX
-	ADDQ         $0x40, CX
-	ADDQ         DI, BX
-	DECQ         R9
-	JNZ          advanceGene
-	VMOVUPS      Z1, (SI)
-	ADDQ         $0x40, SI
-	DECQ         AX
-	JNZ          advanceBlock
+	ADDQ         $0x04, R12
+	DECQ         R10
+	JNZ          driver
+
+activate:
+	VBROADCASTSS (R8), Z3
+	VBROADCASTSS 4(R8), Z4
+	VBROADCASTSS 8(R8), Z5
+	VMOVUPS      (CX)(R9*1), Z6
+	VMULPS       constants<>+0(SB), Z2, Z2
+	VMAXPS       constants<>+64(SB), Z2, Z2
+	VMINPS       constants<>+128(SB), Z2, Z2
+	VADDPS       constants<>+192(SB), Z2, Z7
+	VSUBPS       constants<>+192(SB), Z7, Z8
+	VSUBPS       Z8, Z2, Z2
+	VMOVUPS      constants<>+576(SB), Z8
+	VFMADD213PS  constants<>+512(SB), Z2, Z8
+	VFMADD213PS  constants<>+448(SB), Z2, Z8
+	VFMADD213PS  constants<>+384(SB), Z2, Z8
+	VFMADD213PS  constants<>+320(SB), Z2, Z8
+	VFMADD213PS  constants<>+256(SB), Z2, Z8
+	VPSLLD       $0x17, Z7, Z7
+	VPADDD       Z7, Z8, Z8
+	VMOVUPS      constants<>+256(SB), Z2
+	VADDPS       Z2, Z8, Z8
+	VDIVPS       Z8, Z2, Z8
+	VFNMADD231PS 64(R11), Z6, Z8
+	VMULPS       (R11), Z0, Z2
+	VFMADD231PS  Z2, Z8, Z6
+	VSUBPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z3, Z6
+	VMOVUPS      Z6, (AX)(R9*1)
+	VMULPS       Z4, Z3, Z2
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         $0x0c, R8
+	ADDQ         $0x40, R9
+	CMPQ         R9, DI
+	JLT          gene
+	VMOVUPS      Z1, (BX)
+	ADDQ         $0x40, BX
+	ADDQ         DI, CX
+	ADDQ         DI, AX
+	DECQ         SI
+	JNZ          block
 	VZEROUPPER
 	RET
