@@ -22,8 +22,9 @@ func init() {
 
 // addAuto adds the members of the default ensemble that suit the job's design, and notes which.
 func addAuto(p *Plan) error {
-	members := p.withKnockouts(p.withDynamics(p.shape.regressions()))
-	p.models = append(p.models, members...)
+	for _, m := range p.withKnockouts(p.withDynamics(p.shape.regressions())) {
+		p.models = append(p.models, p.skippingZeros(m))
+	}
 	return nil
 }
 

@@ -9,11 +9,11 @@ import (
 
 func init() {
 	registerModel(entry{name: "grnboost2", description: "Gradient-boosted trees for each target, as in GRNBoost2."},
-		func(p *Plan) model { return p.shape.grnboost2(p.options().GetGrnboost2()) })
+		func(p *Plan) model { return p.skippingZeros(p.shape.grnboost2(p.options().GetGrnboost2())) })
 	registerModel(entry{name: "genie3", description: "A random forest for each target, as in GENIE3."},
 		func(p *Plan) model { return p.shape.genie3(p.options().GetGenie3()) })
 	registerModel(entry{name: "ridge", description: "Ridge regression of each target on the regulators."},
-		func(p *Plan) model { return p.shape.ridge(p.options().GetRidge()) })
+		func(p *Plan) model { return p.skippingZeros(p.shape.ridge(p.options().GetRidge())) })
 	registerModel(entry{name: "precision", description: "Shrunk partial correlations, as z-scores within each target and each regulator."},
 		func(p *Plan) model { return p.shape.precision(p.options().GetPrecision()) })
 }
@@ -32,6 +32,15 @@ const (
 	secondsPerMultiplyAdd = 2e-11
 	secondsPerScore       = 2e-8 // to sign, encode and store it
 )
+
+// skippingZeros corrects the expected time of a model that does not visit the regulators' zeros.
+func (p *Plan) skippingZeros(m model) model {
+	expression := p.job.GetDataset().GetExpression()
+	if density := float64(p.job.GetNonZeros()) / float64(expression.GetRows()) / float64(expression.GetColumns()); density > 0 {
+		m.seconds *= min(1, 0.2+density)
+	}
+	return m
+}
 
 func (s shape) productSeconds() float64 {
 	return float64(s.samples) * (secondsPerMultiplyAdd*float64(s.regulators) + 5e-9)

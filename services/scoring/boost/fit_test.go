@@ -130,6 +130,18 @@ func TestFindsRarelyDetectedRegulator(t *testing.T) {
 	}
 }
 
+func TestSplitsAreChosenOnAllSamples(t *testing.T) {
+	// The planted correlation is 8 standard errors in all samples, and 2.3 in one fold.
+	rng := random.New(12, "test")
+	x := noise(rng, 100, 49000, 0.08)
+	y := generate(8, x.Cols, func(_, col int) float64 { return 0.128*float64(x.Rows[7].Values[col]) + rng.NormFloat64() })
+	for i, row := range fit(t, x, y, noSelf(y), Settings{Trees: 20, Depth: 1, Rate: 0.1}) {
+		if slices.Max(row) != row[7] {
+			t.Errorf("target %d has importances %v", i, row)
+		}
+	}
+}
+
 func TestResultIsTheSameBits(t *testing.T) {
 	for _, c := range []struct {
 		samples int

@@ -7,15 +7,13 @@ import (
 	"github.com/grnforge/grnforge/internal/random"
 )
 
-// bag is the bootstrap sample of one tree. It follows from the seed and the tree's number, and all targets share it.
+// bag is the samples of one tree. It follows from the seed and the tree's number, and all targets share it.
 type bag struct {
 	*Regulators
-	// members lists the samples that were drawn, in random order, and weights how often each was.
-	members []int32
-	weights []uint8
-	// table has a row of levels for each member. Column c holds regulator order[c], and column[r] regulator r.
-	// A row ends with its first columns again, so that a vector of neighbours can start at any column.
-	table         []int8
+	draws int
+	// fitted is the bootstrap sample. Where that is a small part of the data, tested holds as many other samples.
+	fitted, tested subset
+	// Column c of a table holds regulator order[c], and column[r] regulator r.
 	stride        int
 	order, column []int32
 	// key seeds the tree's choice of candidates.
@@ -26,34 +24,54 @@ type bag struct {
 }
 
 func newBag(r *Regulators, draws int) *bag {
-	stride := r.count() + split.Width
-	b := &bag{
-		Regulators: r, table: make([]int8, draws*stride), stride: stride,
-		order: make([]int32, stride), column: make([]int32, r.count()),
-		drawn: make([]uint8, r.samples()), blank: make([]int8, r.count()),
+	b := &bag{Regulators: r, draws: draws, stride: r.count() + split.Width}
+	b.order, b.column = make([]int32, b.stride), make([]int32, r.count())
+	b.drawn, b.blank = make([]uint8, r.samples()), make([]int8, r.count())
+	b.fitted = b.newSubset()
+	if b.isTested() {
+		b.tested = b.newSubset()
 	}
 	return b
 }
 
-func (b *bag) draw(seed uint64, tree, draws int) {
+func (b *bag) isTested() bool { return b.samples() > 2*b.draws }
+
+func (b *bag) newSubset() subset {
+	places := b.draws + split.Step
+	return subset{table: make([]int8, b.draws*b.stride), lists: [2][]split.Sample{make([]split.Sample, places), make([]split.Sample, places)}}
+}
+
+func (b *bag) draw(seed uint64, tree int) {
 	rng := random.New(seed, "forest/tree", uint64(tree))
-	b.key, b.members, b.weights = rng.Uint64(), b.members[:0], b.weights[:0]
-	for range draws {
+	fitted, tested := b.fitted.members[:0], b.tested.members[:0]
+	b.key = rng.Uint64()
+	for range b.draws {
 		sample := rng.IntN(b.samples())
 		if b.drawn[sample] == 0 {
-			b.members = append(b.members, int32(sample))
+			fitted = append(fitted, int32(sample))
 		}
 		b.drawn[sample] = min(b.drawn[sample], math.MaxUint8-1) + 1
 	}
+	for b.isTested() && len(tested) < b.draws {
+		if sample := rng.IntN(b.samples()); b.drawn[sample] == 0 {
+			tested, b.drawn[sample] = append(tested, int32(sample)), 1
+		}
+	}
 	// Samples that are drawn often would otherwise come early.
-	rng.Shuffle(len(b.members), func(i, j int) { b.members[i], b.members[j] = b.members[j], b.members[i] })
+	rng.Shuffle(len(fitted), func(i, j int) { fitted[i], fitted[j] = fitted[j], fitted[i] })
 	for c, regulator := range rng.Perm(b.count()) {
 		b.order[c], b.column[regulator], b.blank[c] = int32(regulator), int32(c), b.zeros[regulator]
 	}
 	wrap(b.order, b.count())
-	for i, sample := range b.members {
-		b.weights, b.drawn[sample] = append(b.weights, b.drawn[sample]), 0
-		row, column := b.table[i*b.stride:][:b.stride], b.column
+	b.fill(&b.fitted, fitted)
+	b.fill(&b.tested, tested)
+}
+
+func (b *bag) fill(s *subset, members []int32) {
+	s.members, s.weights = members, s.weights[:0]
+	for i, sample := range members {
+		s.weights, b.drawn[sample] = append(s.weights, b.drawn[sample]), 0
+		row, column := s.table[i*b.stride:][:b.stride], b.column
 		copy(row, b.blank)
 		for _, entry := range b.entries[b.starts[sample]:b.starts[sample+1]] {
 			row[column[entry>>8]] = int8(entry)

@@ -6,6 +6,10 @@
 // candidates. A regulator's importance is the share of the target's variance that its splits remove, averaged
 // over the trees. A node is not split further once it holds a negligible share of that variance.
 //
+// A split removes w·d² of the sum of squares, where d is the gap between the means of its sides. If a tree draws
+// under half of the samples, noise would earn far more of that than in a tree of all. One d is then
+// measured on other samples, so that a split by chance earns nothing on average.
+//
 // # Speed
 //
 // [Rank] turns each regulator into at most 256 ordered levels. For each tree, the levels of its samples are laid

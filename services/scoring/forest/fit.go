@@ -46,9 +46,8 @@ func (r *Regulators) Fit(ctx context.Context, targets matrix.Matrix, self []int,
 	if len(importance) == 0 || r.samples() == 0 {
 		return importance, nil
 	}
-	draws := min(s.Samples, r.samples())
-	bag := newBag(r, draws)
-	grower := newGrower(bag, draws, s)
+	bag := newBag(r, min(s.Samples, r.samples()))
+	grower := newGrower(bag, s)
 	batch := min(len(self), max(1, batchValues/r.samples()))
 	values := make([]float32, batch*r.samples())
 	for lo := 0; lo < len(self); lo += batch {
@@ -57,7 +56,7 @@ func (r *Regulators) Fit(ctx context.Context, targets matrix.Matrix, self []int,
 			toUnitRange(targets.Dense(values[(i-lo)*r.samples():], i))
 		}
 		for tree := range s.Trees {
-			bag.draw(s.Seed, tree, draws)
+			bag.draw(s.Seed, tree)
 			for i := lo; i < hi; i++ {
 				if err := ctx.Err(); err != nil {
 					return nil, err
@@ -65,6 +64,9 @@ func (r *Regulators) Fit(ctx context.Context, targets matrix.Matrix, self []int,
 				grower.grow(importance[i*r.count():][:r.count()], values[(i-lo)*r.samples():], self[i])
 			}
 		}
+	}
+	for k, value := range importance {
+		importance[k] = max(value, 0)
 	}
 	return importance, nil
 }

@@ -81,6 +81,16 @@ func TestFindsPlantedRegulators(t *testing.T) {
 	}
 }
 
+func TestManySamplesGiveNoCreditForNoise(t *testing.T) {
+	// Regulator 0 explains 2% of the variance, and all the rest is the hidden gene 50.
+	x := independent(51, 20000, 0.1)
+	y := targetOf(x, func(r func(int) float32) float32 { return r(0)/7 + r(50) })
+	got := fit(t, x.Slice(0, 50), y, []int{-1}, Settings{Trees: 200})
+	if got[0] < 0.01 || got[0] > 0.03 || slices.Max(got[1:]) > 0.003 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestResultDependsOnTheTargetAlone(t *testing.T) {
 	x, self, s := profiletest.Genes(300, 90, 1, 0.2), []int{0, 1, 2, 3}, Settings{Trees: 10}
 	want := fit(t, x, x.Slice(0, 4), self, s)
