@@ -94,16 +94,16 @@ def scale() -> None:
     def rows() -> Iterator[list[object]]:
         paper = simulated(2797, 411, listed=False)
         for label, folder, options in [
-            ("2,797 × 411, simulated", paper, []),
+            ("2,797 by 411, simulated", paper, []),
             ("The same, `states=3`", paper, ["states=3"]),
-            ("2,797 × 266, bsubtilis", first_genes("bsubtilis", 2797), []),
-            ("2,797 × 4,110, simulated", simulated(2797, 4110, listed=False), []),
-            ("27,970 × 411, simulated, 280 regulators", simulated(27970, 411, listed=True), []),
+            ("2,797 by 266, bsubtilis", first_genes("bsubtilis", 2797), []),
+            ("2,797 by 4,110, simulated", simulated(2797, 4110, listed=False), []),
+            ("27,970 by 411, simulated, 280 regulators", simulated(27970, 411, listed=True), []),
         ]:
             ours, _ = saga(folder, *options)
             yield [label, f"{ours.cpu:.1f} s", f"{ours.megabytes:.0f} MB", len(arcs(NETWORK)) - 1]
 
-    table(["Genes × samples", "CPU time", "Memory", "Arcs"], rows())
+    table(["Genes by samples", "CPU time", "Memory", "Arcs"], rows())
 
 
 def arcs(path: Path) -> list[tuple[str, ...]]:

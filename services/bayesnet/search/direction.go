@@ -6,26 +6,49 @@ import (
 	"github.com/grnforge/grnforge/internal/cpdag"
 )
 
-// Decided reports, for each of each gene's parents, whether the arc's direction is settled:
-// by the graph's independences, or because the constraints bar its reversal.
+// Decided reports, for each of each gene's parents, whether the arc points the
+// same way in all graphs that have the same independences and keep to the constraints.
 func (s *Space) Decided(parents [][]int) [][]bool {
-	// An unlinked further parent forces the direction of every other arc into its child, and of those that
-	// follow from them. So a gene that cannot regulate gets one, and a gene that cannot be regulated gets two.
-	genes := len(parents)
-	padded := append(slices.Clone(parents), nil, nil)
-	for gene, list := range parents {
-		if !s.Target[gene] {
-			padded[gene] = []int{genes, genes + 1}
-		} else if gene >= s.Regulators {
-			padded[gene] = append(slices.Clip(list), genes)
+	d := directions{parents, cpdag.Compelled(parents)}
+	order, _ := cpdag.Order(parents)
+	for changed := true; changed; {
+		changed = false
+		for _, gene := range order {
+			for i, parent := range parents[gene] {
+				if a := (Arc{parent, gene}); !d.decided[gene][i] && (!s.Reversible(a) || d.implied(a)) {
+					d.decided[gene][i], changed = true, true
+				}
+			}
 		}
 	}
-	decided := cpdag.Compelled(padded)[:genes]
-	for gene, list := range parents {
-		decided[gene] = decided[gene][:len(list)]
-		for i, parent := range list {
-			decided[gene][i] = decided[gene][i] || !s.Reversible(Arc{parent, gene})
+	return d.decided
+}
+
+type directions struct {
+	parents [][]int
+	decided [][]bool
+}
+
+// implied applies the rules of Meek (1995) that constraints can set off: reversing
+// the arc would make, with the decided ones, a new collider or a cycle.
+func (d directions) implied(a Arc) bool {
+	apartFromChild := func(gene int) bool { return !d.adjacent(gene, a.To) }
+	return d.hasDecidedParent(a.From, apartFromChild) || d.hasDecidedParent(a.To, func(middle int) bool {
+		return d.adjacent(a.From, middle) && d.hasDecidedParent(middle, func(first int) bool {
+			return first == a.From || d.adjacent(a.From, first) && apartFromChild(first)
+		})
+	})
+}
+
+func (d directions) hasDecidedParent(gene int, such func(parent int) bool) bool {
+	for i, parent := range d.parents[gene] {
+		if d.decided[gene][i] && such(parent) {
+			return true
 		}
 	}
-	return decided
+	return false
+}
+
+func (d directions) adjacent(x, y int) bool {
+	return slices.Contains(d.parents[x], y) || slices.Contains(d.parents[y], x)
 }

@@ -196,7 +196,7 @@ func TestTheSearchesRecoverAPlantedNetworkAndBetterWithAPrior(t *testing.T) {
 		space := openSpace(genes, -math.Log(genes))
 		space.Believe(t.Context(), prior, s)
 		for _, method := range allMethods {
-			parents := must(Run(t.Context(), space, s, Settings{Method: method, Cooling: 0.7, Proposals: 300_000}, random.New(1, "search"))).Parents
+			parents := must(Run(t.Context(), space, s, Settings{Method: method, Cooling: 0.7, Proposals: 500_000}, random.New(1, "search"))).Parents
 			joined := 0
 			for _, a := range withheld {
 				if slices.Contains(parents[a.To], a.From) {
@@ -237,16 +237,40 @@ func TestEachBudgetEndsASearch(t *testing.T) {
 	}
 }
 
-func TestConstraintsDecideDirections(t *testing.T) {
-	chain := [][]int{nil, {0}, {1}}
-	for want, change := range map[string]func(*Space){
-		"[[] [false] [false]]": func(*Space) {},
-		"[[] [true] [true]]":   func(s *Space) { s.Target[0] = false },
-		"[[] [false] [true]]":  func(s *Space) { s.Regulators = 2 },
-	} {
-		space := openSpace(3, 0)
-		if change(space); fmt.Sprint(space.Decided(chain)) != want {
-			t.Errorf("got %v, want %s", space.Decided(chain), want)
+// Graphs are equivalent just when they tie on generic data, so trying every orientation shows which arcs can turn.
+func TestDecidedArcsAreThoseThatNoAllowedEquivalentGraphReverses(t *testing.T) {
+	const genes = 5
+	data, _ := planted(random.New(1, "test"), genes, 10)
+	s := scoreOf(t, data, genes, 0)
+	for seed := range uint64(400) {
+		rng, space, g := random.New(seed, "test"), openSpace(genes, 0), newGraph(genes)
+		var required []Arc
+		for range 12 {
+			if a := (Arc{rng.IntN(genes), rng.IntN(genes)}); a.From != a.To && !g.has(a.From, a.To) && !g.closesCycle(a) {
+				if g.add(a); rng.IntN(4) == 0 {
+					required = append(required, a)
+				}
+			}
+		}
+		must(0, space.Constrain(required, nil, genes, name))
+		turnable := 0
+		for turned := range 1 << len(g.arcs) {
+			parents, allowed := make([][]int, genes), true
+			for i, a := range g.arcs {
+				if turned>>i&1 == 1 {
+					a, allowed = Arc{a.To, a.From}, allowed && space.Reversible(a)
+				}
+				parents[a.To] = with(nil, parents[a.To], a.From)
+			}
+			if _, acyclic := cpdag.Order(parents); allowed && acyclic && math.Abs(total(space, s, parents)-total(space, s, g.parents)) < 1e-9 {
+				turnable |= turned
+			}
+		}
+		decided := space.Decided(g.parents)
+		for i, a := range g.arcs {
+			if got := decided[a.To][slices.Index(g.parents[a.To], a.From)]; got != (turnable>>i&1 == 0) {
+				t.Fatalf("in %v with %v required, decided is %v for %v", g.parents, required, got, a)
+			}
 		}
 	}
 }

@@ -50,7 +50,6 @@ func (p *Plan) reportSaga(ctx context.Context, results engine.Results, data *pre
 		}
 		omit(s, unfit+misfitCauses[misfits.GetCause()], names)
 	}
-	omit(s, "forbidden arcs whose genes are not in the data", p.job.GetForbidden().GetAbsent())
 	return nil
 }
 
