@@ -3,6 +3,8 @@ package expression
 import (
 	"regexp"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Match says how a name was found.
@@ -66,9 +68,9 @@ func (x Index) Find(name string) (int, Match) {
 
 var versioned = regexp.MustCompile(`^(ens[a-z]*[gt]\d{6,}|[nx][mr]_\d{6,})\.\d+$`)
 
-// Loosely drops a name's case, and the version of an Ensembl or RefSeq identifier.
+// Loosely drops a name's case and Unicode form, and the version of an Ensembl or RefSeq identifier.
 func Loosely(name string) string {
-	name = strings.ToLower(name)
+	name = strings.ToLower(norm.NFKC.String(name))
 	if dot := strings.IndexByte(name, '.'); dot > 0 && versioned.MatchString(name) {
 		return name[:dot]
 	}

@@ -11,7 +11,7 @@ import (
 type separator byte
 
 var (
-	errOpenQuote = errors.New("a quote is not closed on this line")
+	errOpenQuote = errors.New("a quote is not closed")
 	errNotUTF8   = errors.New("the text is not UTF-8; save the file as UTF-8")
 )
 

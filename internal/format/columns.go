@@ -73,10 +73,9 @@ func knownText(cell string) string {
 // takeSamplesHeader takes any title and the header off the preview.
 func takeSamplesHeader(d *delimited) row {
 	width := usualWidth(d.preview)
-	// A title fills one cell. So may the header of two columns, but no row of its full width follows it.
 	at := max(0, slices.IndexFunc(d.preview, func(r row) bool { return r.filled() >= min(2, width-1) }))
-	if width == 2 && at+1 < len(d.preview) && len(d.preview[at].cells) == 1 && isLabelHeading(d.preview[at+1].cell(0)) {
-		at++
+	if width > 1 && at+1 < len(d.preview) && d.preview[at].filled() < width && d.preview[at+1].cell(0) != "" && isLabelHeading(d.preview[at+1].cell(0)) {
+		at++ // a title, or headings that span columns
 	}
 	header := d.preview[at]
 	if len(d.comment.cells) >= width && d.comment.line == header.line-1 && isLabelHeading(d.comment.cell(0)) && !isLabelHeading(header.cell(0)) {

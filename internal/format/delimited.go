@@ -126,10 +126,40 @@ func (d *delimited) nextText() ([]byte, error) {
 				return nil, d.errorf(d.lines.number, "the file has more than the limit of %d empty lines and comments", maxSkippedLines)
 			}
 		}
+		if filled && text[0] != '#' && opensQuote(text) {
+			return d.joinQuoted(text)
+		}
 		if filled {
 			return text, nil
 		}
 	}
+}
+
+// opensQuote reports whether a line's last cell starts with a quote that is not closed.
+func opensQuote(text []byte) bool {
+	if bytes.Count(text, []byte{'"'})%2 == 0 {
+		return false
+	}
+	last := bytes.LastIndexByte(text, '"')
+	return last == 0 || bytes.ContainsAny(text[last-1:last], "\t,;")
+}
+
+// joinQuoted returns a row with a cell of several lines as one line, with spaces for the line ends.
+func (d *delimited) joinQuoted(start []byte) ([]byte, error) {
+	const mostLines = 20
+	row, first := bytes.Clone(start), d.lines.number
+	for d.lines.number < first+mostLines && len(row) < maxLineBytes {
+		text, err := d.lines.next()
+		if err == io.EOF { //nolint:errorlint // a failed read that wraps io.EOF is not the end
+			break
+		} else if err != nil {
+			return nil, d.errorAt(d.lines.number, "", err)
+		}
+		if row = append(append(row, ' '), text...); bytes.Count(row, []byte{'"'})%2 == 0 {
+			return row, nil
+		}
+	}
+	return nil, d.errorAt(first, "", errOpenQuote)
 }
 
 // isContent is false for what a spreadsheet writes in an empty row, and for DOS's end mark.

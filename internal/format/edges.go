@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +25,7 @@ const (
 // Scores keep their order and their ties exactly, even where float32 would merge them.
 // A column that is headed as a p-value becomes -log10 p, and a rank 1/rank. Scores that
 // are all 1, 0 or -1 are flags: rows with 0 are left out, and -1 is a repression.
+// A missing score is 0, where that is the lowest.
 func ReadEdges(name string, r io.Reader) (*network.Network, error) {
 	d, err := openDelimited(name, r)
 	if err != nil {
@@ -39,7 +41,11 @@ func ReadEdges(name string, r io.Reader) (*network.Network, error) {
 		return nil, err
 	}
 	if e.score != absent {
-		if e.toImportance == nil && !slices.ContainsFunc(e.scores, func(s float64) bool { return s != 0 && math.Abs(s) != 1 }) {
+		flags := e.toImportance == nil && !slices.ContainsFunc(e.scores, func(s float64) bool { return s != 0 && math.Abs(s) != 1 })
+		if e.firstUnscored > 0 && (flags || slices.Min(e.scores) < 0) {
+			return nil, d.errorf(e.firstUnscored, "the score is missing, and among these scores 0 cannot stand for no evidence")
+		}
+		if flags {
 			e.applyFlags()
 		}
 		e.list.Importance = narrow(e.scores)
@@ -61,9 +67,12 @@ type edgeReader struct {
 	scores []float64
 	list   network.Network
 	budget memory.Budget
+	// line is the current one, and firstUnscored the first with a missing score, or 0.
+	line, firstUnscored int
 }
 
 func (e *edgeReader) readRow(line int, text []byte) (err error) {
+	e.line = line
 	if e.cells, err = e.sep.split(e.cells[:0], text); err == nil {
 		err = e.addEdge()
 	}
@@ -133,7 +142,10 @@ func (e *edgeReader) gene(cell []byte) (uint32, error) {
 
 func (e *edgeReader) addScore(cell []byte) error {
 	score, err := e.number(string(cell))
-	if err != nil {
+	if errors.Is(err, errMissing) {
+		e.scores, e.firstUnscored = push(e.scores, 0), cmp.Or(e.firstUnscored, e.line)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	if e.toImportance != nil {

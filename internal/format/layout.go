@@ -85,6 +85,8 @@ func (o ReadOptions) describesSamples(heading string) bool {
 func holdsText(heading string, cells []string, position int, afterValues bool, hints nameSet) bool {
 	known := count(cells, func(cell string) bool { return !isMissing(cell) })
 	switch {
+	case position > 0 && !isLabelHeading(heading) && most(cells, withUnit.MatchString) && isVaried(cells):
+		return false // measurements, whose unit is an error
 	case 2*count(cells, isWord) > known && (!hints.has(heading) || position == 0):
 		return true
 	case position == 0 && most(cells, func(cell string) bool { return isText(cell) && !strings.ContainsAny(cell, ",%") }): // such as 1_2
@@ -102,12 +104,15 @@ func holdsText(heading string, cells []string, position int, afterValues bool, h
 	return annotationHeadings.has(heading) || sampleAnnotationHeadings.has(heading) || names && !most(cells, isFraction)
 }
 
+func isVaried(cells []string) bool {
+	return 2*len(slices.Compact(slices.Sorted(slices.Values(cells)))) > len(cells)
+}
+
 // findLabel returns the column that best names the rows.
 func (l *layout) findLabel(o ReadOptions) int {
 	best, highest := absent, 0
 	for i, c := range l.texts {
-		varied := 2*len(slices.Compact(slices.Sorted(slices.Values(c.previewed)))) > len(c.previewed)
-		merit := 0
+		varied, merit := isVaried(c.previewed), 0
 		switch {
 		case i == l.series || i == l.time || o.describesSamples(c.heading) || sampleAnnotationHeadings.has(c.heading):
 		case isRowNumbers(c.previewed) && c.after == 0: // R and pandas put them before the real labels

@@ -88,7 +88,7 @@ func TestBadEdgesAreLocated(t *testing.T) {
 		"target,score,sign\na,2,+\n": "want an edge on each line",
 		",a,b\na,0.5,0.1\nb,0.2,0.3": "want an edge on each line",
 		"a,b,2\nb,c,high\n":          `e:2: score of "b" -> "c": "high" is not a number`,
-		"a,b,NaN\nb,c,2\n":           `e:1: score of "a" -> "b": the value is missing`,
+		"a,b,NaN\nb,c,-2\n":          "e:1: the score is missing",
 		"a,b\nb,c\nc\n":              `e:3: target of "c": the name is empty`,
 		"TF,target\na,b\nb,c,d\n":    "e:3: got 3 cells, but the header has 2",
 	} {

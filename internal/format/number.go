@@ -13,17 +13,49 @@ var (
 	errMissing = errors.New("the value is missing")
 	// maybeThousands matches 1,234, which is two numbers depending on the country.
 	maybeThousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+	// grouped matches numbers whose thousands separator cannot be a decimal mark: 1,234.5, 1.234.567 or 1 234.
+	grouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(?:(,)\d{3}(?:(?:,\d{3})*\.\d+|(?:,\d{3})+)|` +
+		`(\.)\d{3}(?:(?:\.\d{3})*,\d+|(?:\.\d{3})+)|(?:([\x{a0}\x{202f}'’])\d{3})+(?:[.,]\d+)?)$`)
 )
 
 // numberReader reads the numbers of one file, which all have the same decimal mark.
 type numberReader struct {
 	mark       byte // '.', ',' or 0 while no number has shown it
 	semicolons bool // files with semicolons come from countries with decimal commas
+	// thousands is the separator of thousands, once a number has shown it beyond doubt.
+	thousands string
+}
+
+// thousandsIn returns a number's separator of thousands, if it has one beyond doubt.
+func thousandsIn(cell string) string {
+	if len(cell) < len("1'234") || !strings.ContainsAny(cell, ",'’\u00a0\u202f") && strings.Count(cell, ".") < 2 {
+		return ""
+	}
+	found := grouped.FindStringSubmatch(cell)
+	if found == nil {
+		return ""
+	}
+	return strings.Join(found[1:], "")
+}
+
+// ungrouped returns a number without the file's separator of thousands.
+func (n *numberReader) ungrouped(cell string) string {
+	if own := thousandsIn(cell); own != "" {
+		if n.mark == own[0] {
+			return cell
+		}
+		if n.thousands = own; own == "," || own == "." {
+			n.mark = ',' + '.' - own[0]
+		}
+	} else if n.thousands == "" || !maybeThousands.MatchString(strings.ReplaceAll(cell, n.thousands, ",")) || !strings.Contains(cell, n.thousands) {
+		return cell
+	}
+	return strings.ReplaceAll(cell, n.thousands, "")
 }
 
 // learnMark takes the decimal mark from cell, if it is the first number to show one beyond doubt.
 func (n *numberReader) learnMark(cell string) {
-	if n.mark != 0 {
+	if cell = n.ungrouped(cell); n.mark != 0 {
 		return
 	}
 	i := strings.IndexAny(cell, ".,")
@@ -34,16 +66,17 @@ func (n *numberReader) learnMark(cell string) {
 
 // number returns the finite value of a cell.
 func (n *numberReader) number(cell string) (float64, error) {
+	cell = n.ungrouped(cell)
 	n.learnMark(cell)
 	value, ok := parseNumber(cell)
 	switch {
 	case !ok && isMissing(cell):
 		return 0, errMissing
-	case !ok:
+	case !ok && thousandsIn(cell) == "":
 		return 0, fmt.Errorf("%s is not a number", shown(cell))
 	case math.IsInf(value, 0):
 		return 0, fmt.Errorf("%s is infinite", shown(cell))
-	case n.mark != ',' && strings.Contains(cell, ","), n.mark == ',' && strings.Contains(cell, "."):
+	case !ok, n.mark != ',' && strings.Contains(cell, ","), n.mark == ',' && strings.Contains(cell, "."):
 		return 0, fmt.Errorf("cannot tell whether %s has a decimal mark or a thousands separator; "+
 			"save all numbers with a decimal point and no other mark", shown(cell))
 	}
@@ -75,7 +108,7 @@ const longestNumber = 1100
 
 func isNumber(cell string) bool {
 	_, ok := parseNumber(cell)
-	return ok
+	return ok || thousandsIn(cell) != ""
 }
 
 func isWhole(cell string) bool { return cell != "" && strings.Trim(cell, "0123456789") == "" }

@@ -80,8 +80,9 @@ var (
 	commonGenes = words(`actb gapdh b2m malat1 eef1a1 rplp0 rpl13a hprt1 hprt tp53 trp53 myc jun fos stat1 stat3
 		sox2 gata1 gata2 gata3 pou5f1 nanog a1bg a2m xkr4 cd3e cd3d ms4a1 lyz`)
 
-	// numberLike matches a number in a spelling that is not read, such as 1,234.5, 12% or <0.1.
+	// numberLike matches a number in a spelling that is not read, such as 12% or <0.1.
 	numberLike       = regexp.MustCompile(`^[-+<>=~($€£'\x{2212} ]*[.,]?\d[\d.,'’_\pZ]*[-%)*$€]?$`)
+	withUnit         = regexp.MustCompile(`^[-+]?\d[\d.,]*\pZ*[\pL°/]+$`)
 	spreadsheetError = regexp.MustCompile(`^#(N/A|NAME\?|REF!|VALUE!|DIV/0!|NUM!|NULL!)`)
 )
 

@@ -53,6 +53,10 @@ func (s Server) newResolver(ctx context.Context, asked *gatewayv1.Job) (*resolve
 	if err := s.Engine.Content(ctx, record, dataset); err != nil {
 		return nil, err
 	}
+	return resolverOf(described, dataset, asked), nil
+}
+
+func resolverOf(described *gatewayv1.Dataset, dataset *gatewayv1.StoredDataset, asked *gatewayv1.Job) *resolver {
 	labels := dataset.GetLabels()
 	r := &resolver{
 		account: account{&gatewayv1.Account{Omissions: dataset.GetAccount().GetOmissions(), Notes: dataset.GetAccount().GetNotes()}},
@@ -71,7 +75,7 @@ func (s Server) newResolver(ctx context.Context, asked *gatewayv1.Job) (*resolve
 		},
 		Recipe: &scoringv1.Recipe{}, Account: r.Account, NonZeros: r.reading.GetNonZeros(),
 	}
-	return r, nil
+	return r
 }
 
 func (r *resolver) resolve(asked *gatewayv1.Job) (err error) {

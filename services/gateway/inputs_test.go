@@ -1,0 +1,91 @@
+package gateway
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"google.golang.org/grpc/status"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
+)
+
+// resolved matches a job to the genes A to F, whose second names are a1 to f1, in the named samples or in four without names.
+func resolved(asked *gatewayv1.Job, samples ...string) (*gatewayv1.StoredJob, string) {
+	labels := &gatewayv1.Labels{
+		Genes: strings.Fields("A B C D E F"), Ids: strings.Fields("a1 b1 c1 d1 e1 f1"), Samples: samples,
+		SampleColumns: []*typev1.Column{{Name: "kind", Texts: strings.Fields("x y x x")}},
+	}
+	dataset := &gatewayv1.StoredDataset{Labels: labels, OtherMatrices: []*gatewayv1.OtherMatrix{{Name: "raw", FurtherGenes: []string{"Z"}}}}
+	r := resolverOf(&gatewayv1.Dataset{DisplayName: "data", Samples: 4}, dataset, asked)
+	return r.job, status.Convert(r.resolve(asked)).Message()
+}
+
+func file(text string) *gatewayv1.File { return &gatewayv1.File{Name: "file", Content: []byte(text)} }
+
+func TestKnownEdgesCountOnceAndKeepTheirSigns(t *testing.T) {
+	job, problem := resolved(&gatewayv1.Job{Prior: &gatewayv1.Prior{
+		Known:      file("A\tB\t+\na\tb1\t+\nA\tC\t+\nA\tC\t-\nA\tQ\t+\nA\tQ\t+\nB\tD\n"),
+		KnownEdges: &gatewayv1.EdgeList{Regulators: []string{"B", "B"}, Targets: []string{"D", "E"}, Signs: []int32{-5, 0}},
+		Groups:     file("B\tone\nC\tone\nC\ttwo\nD\ttwo\nQ\ttwo\n"),
+		GeneGroups: map[string]string{"F": "three"},
+	}})
+	edges := job.GetKnown().GetEdges()
+	got := fmt.Sprint(problem, edges.GetRegulators(), edges.GetTargets(), edges.GetSigns(), job.GetKnown().GetAbsent(), job.GetGroups())
+	if want := "[0 0 1 1] [1 2 3 4] [1 0 -1 0] [A -> Q] [0 1 1 1 0 3]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestSampleTablesAreMatchedByNameOrOrder(t *testing.T) {
+	named := strings.Fields("1-a 2-a 3-a 4-a")
+	for _, c := range []struct {
+		samples []string
+		asked   *gatewayv1.Samples
+		want    string
+	}{
+		{named, &gatewayv1.Samples{File: file("ko,id\nWT,4-a\nc,3-a\nQ,2-a\nA,1-a\nB,9-a\n"), Perturbed: "ko"}, "[] [] [] [0 -2 2 -1] []"},
+		{named, &gatewayv1.Samples{File: file("time series\nX4.a 2h p\nX1.a 0 q\nX2.a 1.5h q\n")}, "[0 1 3] [0 1.5 2] [0 0 1] [] []"},
+		{nil, &gatewayv1.Samples{File: file("ko\n\nB\nA\n\n"), Perturbed: "ko"}, "[] [] [] [-1 1 0 -1] []"},
+		{nil, &gatewayv1.Samples{File: file("lane\n7\n8\n8\n7\n"), Batch: "lane"}, "[] [] [] [] [0 1 1 0]"},
+		{named, &gatewayv1.Samples{
+			Columns: []*typev1.Column{{Name: "time", Numbers: []float64{3, 2, math.NaN(), 0}}},
+			Subset:  []*gatewayv1.SampleCondition{{Column: "kind", Value: "x"}},
+		}, "[0 2 3] [3 NaN 0] [] [] []"},
+	} {
+		job, problem := resolved(&gatewayv1.Job{Samples: c.asked}, c.samples...)
+		d := job.GetDesign()
+		if got := fmt.Sprint(problem, job.GetRecipe().GetSamples(), d.GetTimes(), d.GetSeries(), d.GetPerturbed(), job.GetRecipe().GetBatches()); got != c.want {
+			t.Errorf("%v: got %s, want %s", c.asked, got, c.want)
+		}
+	}
+}
+
+func TestBadInputsNameTheirCause(t *testing.T) {
+	onlyA := &gatewayv1.GeneList{Names: []string{"A"}}
+	subset := func(column, value string) *gatewayv1.Samples {
+		return &gatewayv1.Samples{Subset: []*gatewayv1.SampleCondition{{Column: column, Value: value}}}
+	}
+	for want, asked := range map[string]*gatewayv1.Job{
+		"no known edge matches two genes":    {Prior: &gatewayv1.Prior{Known: file("P\tQ\nA\tQ\n")}},
+		"the columns look swapped":           {Regulators: onlyA, Prior: &gatewayv1.Prior{Known: file("B\tA\nC\tA\n")}},
+		"starts at a listed regulator":       {Regulators: onlyA, Prior: &gatewayv1.Prior{Known: file("B\tC\n")}},
+		"no member of a group matches":       {Prior: &gatewayv1.Prior{Groups: file("P\tone\nQ\tone\n")}},
+		"use it with --layer raw":            {Regulators: &gatewayv1.GeneList{Names: []string{"Z"}}},
+		`did you mean "kind"`:                {Samples: subset("knid", "x")},
+		`which holds "x", "y"`:               {Samples: subset("kind", "z")},
+		"got 1 that can be used, of 4":       {Samples: subset("kind", "y")},
+		`no cell of column "kind" matches`:   {Samples: &gatewayv1.Samples{Perturbed: "kind"}},
+		"no column names the samples":        {Samples: &gatewayv1.Samples{File: file("id,n\np,1\nq,1\nr,2\nw,2\n")}},
+		`has the sample "s" twice`:           {Samples: &gatewayv1.Samples{File: file("id,n\ns,1\ns,1\nt,2\n")}},
+		"got 2 rows below the header":        {Samples: &gatewayv1.Samples{File: file("n\n1\n1\n")}},
+		`sample "t" has no value in column`:  {Samples: &gatewayv1.Samples{File: file("id,n\ns,1\nt,\nu,1\nv,2\n"), Batch: "n"}},
+		"little would be left to infer from": {Samples: &gatewayv1.Samples{File: file("id,n\ns,1\nt,2\nu,3\nv,4\n"), Batch: "n"}},
+	} {
+		if _, got := resolved(asked, "s", "t", "u", "v"); !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
