@@ -59,7 +59,7 @@ for write in lambda: frame.to_csv(os.devnull, sep="\\t", index=False), frame.to_
 
 def run() -> None:
     table(["File", "Samples", "Genes", "First gene", "Sum"], public_files())
-    table(["File", "Cells", "`grnforge check`", "Peer", "Peer's cost"], reading())
+    table(["File", "Cells", "Reading", "Peer", "Peer's reading", "All of `grnforge check`"], reading())
     table(["Format", "A million edges", "pandas"], writing())
 
 
@@ -78,18 +78,26 @@ def cost(command: Run) -> str:
     return f"{command.cpu:.1f} s, {command.megabytes:.0f} MB"
 
 
+def benchmarks(package: str) -> Path:
+    """Builds the Go benchmarks of a package, to be timed from outside."""
+    program = SCRATCH / f"{Path(package).name}.test"
+    measure("go", "test", "-C", ROOT, "-c", "-o", program, package)
+    return program
+
+
 def reading() -> Iterator[list[object]]:
+    reader = [str(benchmarks("./internal/format/files")), "-test.run=^$", "-test.bench=Read", "-test.benchtime=1x"]
     for name, cells, save, peer, code in FILES:
         path = Path(SCRATCH, name)
         python(MAKE.format(cells=cells, path=str(path), save=save))
-        ours = grnforge("check", path, "--json")
-        yield [name, cells, cost(ours), peer, cost(python(f"path = {str(path)!r}; {code}"))]
+        ours = measure(*reader, env={"GRNFORGE_FORMAT_FILE": str(path)})
+        theirs = python(f"path = {str(path)!r}; {code}")
+        yield [name, cells, cost(ours), peer, cost(theirs), cost(grnforge("check", path, "--json"))]
 
 
 def writing() -> Iterator[list[object]]:
-    """Times Go's benchmark from outside, as the difference between 11 rounds and 1, to get CPU time."""
-    program = SCRATCH / "format.test"
-    measure("go", "test", "-C", ROOT, "-c", "-o", program, "./internal/format")
+    """Takes the difference between 11 rounds and 1, which leaves out making the edges."""
+    program = benchmarks("./internal/format")
     peers = dict(zip(["tsv", "parquet"], map(float, python(WRITE).output.split()), strict=True))
     for name in "tsv", "parquet", "graphml", "sif", "gmt":
         flags = ["-test.run=^$", f"-test.bench=WriteMillionEdges/^{name}$"]

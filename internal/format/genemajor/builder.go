@@ -4,19 +4,32 @@ package genemajor
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/grnforge/grnforge/internal/format"
 	"github.com/grnforge/grnforge/internal/matrix"
 )
 
+// Entries wait in bands of neighbouring genes. Storing each at once would miss the cache twice for every one.
+const (
+	mostBands   = 128
+	bandEntries = 8192
+)
+
+type entry struct {
+	gene, sample uint32
+	value        float32
+}
+
 // Builder receives the entries of a matrix twice: to count them, and to store them.
 type Builder struct {
-	samples int
-	counts  []int
+	counts []int
 	// total counts the entries, and checked is how many are known to fit.
 	total, checked int
 	rows           []matrix.Row // nil while counting
+	bands          [mostBands][]entry
+	bandBits       uint
 }
 
 // Build calls scan twice, which must add the same entries each time. Entries in one place are summed, as SciPy does.
@@ -24,7 +37,7 @@ func Build(genes []string, samples int, scan func(*Builder) error) (matrix.Matri
 	if err := format.CheckShape(len(genes), samples); err != nil {
 		return matrix.Matrix{}, err
 	}
-	b := &Builder{samples: samples, counts: make([]int, len(genes))}
+	b := &Builder{counts: make([]int, len(genes)), bandBits: uint(bits.Len(uint(len(genes) / mostBands)))}
 	if err := scan(b); err != nil {
 		return matrix.Matrix{}, err
 	}
@@ -34,6 +47,9 @@ func Build(genes []string, samples int, scan func(*Builder) error) (matrix.Matri
 	}
 	if err := scan(b); err != nil {
 		return matrix.Matrix{}, err
+	}
+	for i := range b.bands {
+		b.store(&b.bands[i])
 	}
 	m := matrix.Matrix{Cols: samples, Rows: b.rows}
 	for gene := range m.Rows {
@@ -68,11 +84,24 @@ func (b *Builder) Add(gene, sample int, value float32) {
 	if b.Counting() {
 		b.counts[gene]++
 		b.total++
-	} else if row := &b.rows[gene]; row.Index == nil {
-		row.Values[sample] += value
-	} else {
-		row.Index, row.Values = append(row.Index, uint32(sample)), append(row.Values, value)
+		return
 	}
+	band := &b.bands[gene>>b.bandBits]
+	if *band = append(*band, entry{uint32(gene), uint32(sample), value}); len(*band) == bandEntries {
+		b.store(band)
+	}
+}
+
+// store empties a band into its rows.
+func (b *Builder) store(band *[]entry) {
+	for _, e := range *band {
+		if row := &b.rows[e.gene]; row.Index == nil {
+			row.Values[e.sample] += e.value
+		} else {
+			row.Index, row.Values = append(row.Index, e.sample), append(row.Values, e.value)
+		}
+	}
+	*band = (*band)[:0]
 }
 
 // sortRow makes a sparse row's samples rise, each once.
@@ -84,13 +113,9 @@ func sortRow(row *matrix.Row) {
 	if rising {
 		return
 	}
-	type entry struct {
-		sample uint32
-		value  float32
-	}
 	entries := make([]entry, len(row.Index))
 	for i := range entries {
-		entries[i] = entry{row.Index[i], row.Values[i]}
+		entries[i] = entry{sample: row.Index[i], value: row.Values[i]}
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.sample, b.sample) })
 	row.Index, row.Values = row.Index[:0], row.Values[:0]

@@ -48,7 +48,7 @@ func (d *Dataset) fitsWhole() bool {
 	if d.Len() > maxList {
 		d.f.fail(fmt.Errorf("%q has %d entries, above the limit of %d", d.Path, d.Len(), maxList))
 	}
-	return d.Len() > 0 && d.f.err == nil
+	return d.Len() > 0 && d.ready()
 }
 
 // Run is a stretch of one row of a matrix. Values is valid until the next run.
