@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import scipy.io
-import scipy.sparse
 
 from bench.harness import NETWORK, ROOT, SCRATCH, data, evaluate, grnforge, infer, measure, peer, table
 
@@ -33,13 +31,23 @@ def schemes() -> Iterator[list[str]]:
         output = measure("go", "test", "-C", ROOT, "./services/scoring/scheme", *flags).output
         ready = float(re.findall(r"(\S+) cpu-s/op", output)[0])
         whole = infer(folder, "--method", name).cpu
-        yield [f"`{name}`", f"{theirs:.1f} s", *(f"{ours:.2f} s ({theirs / ours:.1f} times)" for ours in (ready, whole))]
+        yield [
+            f"`{name}`",
+            f"{theirs:.1f} s",
+            *(f"{ours:.2f} s ({theirs / ours:.1f} times)" for ours in (ready, whole)),
+        ]
 
 
 def bulk() -> Iterator[list[str]]:
     for name, methods in [("bsubtilis", 60), ("dream4_100_1", 138)]:
         ours = infer(data(name), "--method", "measures")
-        yield [name, str(methods), f"{ours.cpu:.2f} s", f"{ours.megabytes:.0f} MB", f"{evaluate(data(name))['aupr']:.3f}"]
+        yield [
+            name,
+            str(methods),
+            f"{ours.cpu:.2f} s",
+            f"{ours.megabytes:.0f} MB",
+            f"{evaluate(data(name))['aupr']:.3f}",
+        ]
 
 
 def growth() -> Iterator[list[str]]:
@@ -55,8 +63,13 @@ def sparse_counts(count: int) -> Path:
     folder = SCRATCH / f"cells-{count}"
     folder.mkdir()
     rng = np.random.default_rng(1)
-    counts = scipy.sparse.random(1000, count, density=0.1, rng=rng, data_rvs=lambda n: rng.geometric(0.5, n), dtype=int)
-    scipy.io.mmwrite(folder / "matrix.mtx", counts)
+    # A gene at a time, because a command's peak memory starts from that of this process.
+    with (folder / "matrix.mtx").open("w") as file:
+        file.write(f"%%MatrixMarket matrix coordinate integer general\n1000 {count} {100 * count}\n")
+        for gene in range(1, 1001):
+            counted = np.sort(rng.choice(count, count // 10, replace=False)) + 1
+            values = rng.geometric(0.5, len(counted))
+            file.writelines(f"{gene} {cell} {n}\n" for cell, n in zip(counted.tolist(), values.tolist(), strict=True))
     (folder / "genes.tsv").write_text("".join(f"id{i}\tg{i}\n" for i in range(1000)))
     (folder / "barcodes.tsv").write_text("".join(f"c{i}\n" for i in range(count)))
     (folder / "regulators.txt").write_text("".join(f"g{i}\n" for i in range(100)))

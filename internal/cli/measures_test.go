@@ -60,6 +60,19 @@ func TestTimeGivesEdgesTheirDirection(t *testing.T) {
 	}
 }
 
+func TestMeasureOptionsTakeEffect(t *testing.T) {
+	table := chain(t, 3, 20)
+	for method, setting := range map[string]string{"ewmimm:identity": "bins=3", "granger:identity": "lags=3", "aracne": "epsilon=1", "clr": "absolute=false"} {
+		usual, _ := run(t, "infer", table, "--method", method)
+		if changed, _ := run(t, "infer", table, "--method", method, "--set", "measure."+setting); changed == usual {
+			t.Errorf("%s: %s changes nothing", method, setting)
+		}
+	}
+	if network, _ := run(t, "infer", table, "--method", "clr", "--regulators", write(t, "one.txt", "a\n")); strings.Count(network, "\na\t") != 2 {
+		t.Errorf("a lone regulator has the network %q", network)
+	}
+}
+
 func TestMeasuresSayWhatTheyNeed(t *testing.T) {
 	steady := write(t, "steady.tsv", "a\tb\tc\n1\t2\t3\n2\t1\t5\n4\t4\t4\n0\t7\t1\n3\t3\t9\n")
 	refused(t, "dtwsym1:clr needs time series", "infer", steady, "--method", "dtwsym1:clr")
@@ -91,4 +104,9 @@ func TestMethodsListsMeasuresAndSchemesOnceAndEachPairInJSON(t *testing.T) {
 	if counts[true] != 60 || counts[false] != 78 {
 		t.Errorf("got %d pairs for any data and %d for time series", counts[true], counts[false])
 	}
+}
+
+func TestTooManyRegulatorsForTheirTablesAreRefused(t *testing.T) {
+	s := simulated(t, "hill", "--genes", "9500", "--regulators", "5", "--samples", "6")
+	refused(t, "at most 9459 regulators", "infer", s.expression, "--method", "measures")
 }

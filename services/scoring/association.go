@@ -15,6 +15,7 @@ import (
 	"github.com/grnforge/grnforge/internal/rpc"
 	"github.com/grnforge/grnforge/services/scoring/clr"
 	"github.com/grnforge/grnforge/services/scoring/measure"
+	"github.com/grnforge/grnforge/services/scoring/scheme"
 )
 
 // associations is what the MEASURE:SCHEME models of a request share.
@@ -134,6 +135,8 @@ func (r *run) applyScheme(ctx context.Context, a *scoringv1.Association, b backg
 			clr.Apply(scores, r.self, b.Moments)
 			return scores, nil
 		}
+		// Similarities count from 0, so that the weakest of a lone regulator's few edges is kept.
+		apply = scheme.Range{Least: min(b.Least, 0), Most: b.Most}.Identity
 	case scoringv1.Scheme_SCHEME_ARACNE:
 		epsilon := a.GetOptions().GetEpsilon()
 		apply = func(dst, strengths []float32, self int) { b.ARACNE(dst, strengths, self, among, epsilon) }

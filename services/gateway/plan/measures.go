@@ -134,8 +134,13 @@ func (p *Plan) noteShortSeries(a *scoringv1.Association, series []timeseries.Ser
 	}
 }
 
-// checkTables counts a table for each measure under aracne or mrnet, and another for each under mrnet.
 func (p *Plan) checkTables() error {
+	return association.CheckTables(p.regulatorTables(), p.shape.regulators)
+}
+
+// regulatorTables counts the float32 tables of regulators × regulators: one for
+// each measure under aracne or mrnet, and another for each under mrnet.
+func (p *Plan) regulatorTables() int {
 	compared, selected := map[scoringv1.Measure]bool{}, 0
 	for _, m := range p.models {
 		switch a := m.spec.GetAssociation(); a.GetScheme() {
@@ -146,7 +151,7 @@ func (p *Plan) checkTables() error {
 			compared[a.GetMeasure()] = true
 		}
 	}
-	return association.CheckTables(len(compared)+selected, p.shape.regulators)
+	return len(compared) + selected
 }
 
 // measureSeconds is the expected time of a measure for one pair. Measures that are computed together each get a part of it.
