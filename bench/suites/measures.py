@@ -40,7 +40,7 @@ def schemes() -> Iterator[list[str]]:
 
 def bulk() -> Iterator[list[str]]:
     for name, methods in [("bsubtilis", 60), ("dream4_100_1", 138)]:
-        ours = infer(data(name), "--method", "measures")
+        ours = infer(data(name), "--method", "measures", "--combine", "logrank")
         yield [
             name,
             str(methods),

@@ -25,11 +25,11 @@ func chain(t *testing.T, series, points int) string {
 func TestMeasuresFindAPlantedNetworkWithAnyThreads(t *testing.T) {
 	s := simulated(t, "hill", "--genes", "150", "--regulators", "15", "--samples", "100")
 	for _, method := range []string{"aracne", "mrnet", "clr", "Kendall:AWE", "efMImm:clr", "measures"} {
-		network := s.infer(t, "--method", method, "--threads", "1")
+		network := s.infer(t, "--method", method, "--combine", "logrank", "--threads", "1")
 		if aupr := s.evaluate(t, network)["aupr"]; aupr < 0.35 {
 			t.Errorf("%s: AUPR %v", method, aupr)
 		}
-		if method == "measures" && network != s.infer(t, "--method", "measures,kendall:awe", "--threads", "3") {
+		if method == "measures" && network != s.infer(t, "--method", "measures,kendall:awe", "--combine", "logrank", "--threads", "3") {
 			t.Error("the network depends on the threads, or counts a method twice")
 		}
 	}
@@ -61,14 +61,18 @@ func TestTimeGivesEdgesTheirDirection(t *testing.T) {
 }
 
 func TestMeasureOptionsTakeEffect(t *testing.T) {
-	table := chain(t, 3, 20)
+	timed, steady := chain(t, 3, 20), simulated(t, "hill", "--genes", "12", "--regulators", "4", "--samples", "30").expression
 	for method, setting := range map[string]string{"ewmimm:identity": "bins=3", "granger:identity": "lags=3", "aracne": "epsilon=1", "clr": "absolute=false"} {
+		table := steady
+		if strings.HasPrefix(method, "granger") {
+			table = timed
+		}
 		usual, _ := run(t, "infer", table, "--method", method)
 		if changed, _ := run(t, "infer", table, "--method", method, "--set", "measure."+setting); changed == usual {
 			t.Errorf("%s: %s changes nothing", method, setting)
 		}
 	}
-	if network, _ := run(t, "infer", table, "--method", "clr", "--regulators", write(t, "one.txt", "a\n")); strings.Count(network, "\na\t") != 2 {
+	if network, _ := run(t, "infer", timed, "--method", "clr", "--regulators", write(t, "one.txt", "a\n")); strings.Count(network, "\na\t") != 2 {
 		t.Errorf("a lone regulator has the network %q", network)
 	}
 }

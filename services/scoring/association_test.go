@@ -20,12 +20,11 @@ import (
 	"github.com/grnforge/grnforge/internal/rpc"
 )
 
-func associationModel(name string, options *scoringv1.MeasureOptions) *scoringv1.Model {
+func associationModel(name string) *scoringv1.Model {
 	measure, scheme, _ := strings.Cut(strings.ToUpper(name), ":")
 	return &scoringv1.Model{Method: &scoringv1.Model_Association{Association: &scoringv1.Association{
 		Measure: scoringv1.Measure(scoringv1.Measure_value["MEASURE_"+measure]).Enum(),
 		Scheme:  scoringv1.Scheme(scoringv1.Scheme_value["SCHEME_"+scheme]).Enum(),
-		Options: options,
 	}}}
 }
 
@@ -65,7 +64,7 @@ func referenceProblem(t *testing.T) *typev1.Problem {
 
 func allAssociations(t *testing.T) (names []string, all []*scoringv1.Model) {
 	for _, fields := range readFields(t, "testdata/associations.tsv") {
-		names, all = append(names, fields[0]), append(all, associationModel(fields[0], nil))
+		names, all = append(names, fields[0]), append(all, associationModel(fields[0]))
 	}
 	return names, all
 }
@@ -160,15 +159,15 @@ func TestAssociationsOfExtremeValuesAreFinite(t *testing.T) {
 
 func TestUnsuitableAssociationsAreRefused(t *testing.T) {
 	conn := nodetest.Start(t)
-	ranked := associationModel("pearson:clr", nil)
+	ranked := associationModel("pearson:clr")
 	ranked.Transform = scoringv1.Model_TRANSFORM_RANK
 	for want, request := range map[string]*scoringv1.ScoreRequest{
-		"granger:clr needs time series":       {Models: []*scoringv1.Model{associationModel("granger:clr", nil)}},
-		"kendall:timeshift needs time series": {Models: []*scoringv1.Model{associationModel("kendall:timeshift", nil)}},
+		"granger:clr needs time series":       {Models: []*scoringv1.Model{associationModel("granger:clr")}},
+		"kendall:timeshift needs time series": {Models: []*scoringv1.Model{associationModel("kendall:timeshift")}},
 		"takes no transform":                  {Models: []*scoringv1.Model{ranked}},
-		"measure":                             {Models: []*scoringv1.Model{associationModel("none:clr", nil)}},
+		"measure":                             {Models: []*scoringv1.Model{associationModel("none:clr")}},
 		"strengths 0 are not": {
-			Models:    []*scoringv1.Model{associationModel("kendall:awe", nil)},
+			Models:    []*scoringv1.Model{associationModel("kendall:awe")},
 			Strengths: []*scoringv1.Strengths{{Values: planted().GetTargets()}},
 		},
 	} {

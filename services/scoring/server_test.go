@@ -21,9 +21,9 @@ var models = []*scoringv1.Model{
 	{Method: &scoringv1.Model_Grnboost2{Grnboost2: &scoringv1.Grnboost2Options{}}},
 	{Method: &scoringv1.Model_Ridge{Ridge: &scoringv1.RidgeOptions{}}},
 	{Method: &scoringv1.Model_Precision{Precision: &scoringv1.PrecisionOptions{}}},
-	associationModel("pearson:clr", nil),
-	associationModel("kendall:mrnet", nil),
-	associationModel("efmimm:aracne", nil),
+	associationModel("pearson:clr"),
+	associationModel("kendall:mrnet"),
+	associationModel("efmimm:aracne"),
 }
 
 // planted makes target i follow regulator i mod 8, against it when i is odd.

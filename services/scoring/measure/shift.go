@@ -143,9 +143,8 @@ func (c *shifter) rank(genes curves, first, points int) gemm.Dense {
 	c.ranks = append(c.ranks[:0], make([]float32, len(genes)*points)...)
 	ranks := gemm.Dense{Rows: len(genes), Cols: points, Stride: points, Data: c.ranks}
 	for i, levelOf := range genes {
-		counts := append(c.counts[:0], make([]float32, len(levelOf))...)
-		c.counts = counts
-		window := levelOf[first:][:points]
+		c.counts = append(c.counts[:0], make([]float32, len(levelOf))...)
+		counts, window := c.counts, levelOf[first:][:points]
 		for _, level := range window {
 			counts[level]++
 		}

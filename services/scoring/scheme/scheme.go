@@ -62,7 +62,7 @@ func (r Range) Identity(dst, strengths []float32, self int) {
 	}
 }
 
-// AWE, asymmetric weighting, scores a pair by its share of the target's weights.
+// AWE is asymmetric weighting. It scores a pair by its share of the target's weights.
 func (r Range) AWE(dst, strengths []float32, self int) {
 	r.Identity(dst, strengths, self)
 	var sum float64
