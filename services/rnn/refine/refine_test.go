@@ -60,7 +60,8 @@ func TestPruningPassesThroughThePlantedModel(t *testing.T) {
 	var sizes []int
 	for m := range solver.Prune(t.Context(), solver.Fit(t.Context(), guess, Free(s), 100), Free(s)) {
 		near := func(a, b float64) bool { return math.Abs(a-b) < 1e-4 }
-		if sizes = append(sizes, m.Edges); m.Edges == 2 && !(slices.EqualFunc(m.Parameters, truth.Parameters, near) && slices.EqualFunc(m.Starts, truth.Starts, near)) {
+		right := slices.EqualFunc(m.Parameters, truth.Parameters, near) && slices.EqualFunc(m.Starts, truth.Starts, near)
+		if sizes = append(sizes, m.Edges); m.Edges == 2 && !right {
 			t.Errorf("got %+v, want %+v", m, truth)
 		}
 	}
