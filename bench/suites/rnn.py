@@ -15,7 +15,7 @@ from bench.harness import NETWORK, ROOT, SCRATCH, Argument, Run, data, evaluate,
 
 SEEDS = range(1, 11)
 TABLES = SCRATCH / "rnn-tables"
-POPULATION, GENERATIONS = 100, 3000
+POPULATION, GENERATIONS = 100, 1000
 SOS_GENES = ["uvrD", "lexA", "umuDC", "recA", "uvrA", "polB"]
 AS_PUBLISHED = ["refine=false", "choice=compromise"]
 
