@@ -27,7 +27,7 @@ linters:
             - pkg: github.com/grnforge/grnforge/gen
               desc: maths packages know nothing of the contracts
         shared:
-          files: ["**/internal/**", "!**/internal/{cli,node}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,node,refdocs}/**", "!$test"]
           deny: [{pkg: github.com/grnforge/grnforge/services, desc: shared packages import no service}]
         gateway:
           files: ["**/services/gateway/**"]

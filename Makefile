@@ -10,6 +10,9 @@ RELEASED ?= $(shell git rev-parse --verify --quiet origin/main)
 export CGO_ENABLED := 0
 export GOBIN := $(CURDIR)/bin
 
+include $(wildcard *.mk clients/*/*.mk)
+.DEFAULT_GOAL := build
+
 .PHONY: build test lint breaking generate generate-proto generate-kernels generate-docs fuzz bench
 
 build:
