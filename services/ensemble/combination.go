@@ -130,7 +130,7 @@ func (c *combination) fit(ctx context.Context) (err error) {
 		c.model.Members, c.model.Weights = append(c.model.Members, member.GetName()), append(c.model.Weights, cmp.Or(member.GetWeight(), 1))
 	}
 	settings := c.genereOptions()
-	guesses := settings != nil && settings.GetStart() == ensemblev1.Start_START_UNSPECIFIED
+	guesses := settings != nil && !settings.GetPaper()
 	if given := c.model.GetWeights(); len(given) > 2 && slices.Min(given) == slices.Max(given) && (c.isAuto() || guesses) {
 		if c.model.Weights, err = c.data.Table.Diversity(ctx); err != nil {
 			return err

@@ -28,7 +28,7 @@ func (c *combination) genereOptions() *ensemblev1.GenereOptions {
 		o := c.request.GetSingleView()
 		return &ensemblev1.GenereOptions{
 			Views: proto.Int32(1), Iterations: proto.Int32(1),
-			Delta: new(o.GetDelta()), Coverage: new(o.GetCoverage()), Features: o.GetFeatures().Enum(), Start: o.GetStart().Enum(),
+			Delta: new(o.GetDelta()), Coverage: new(o.GetCoverage()), Paper: new(o.GetPaper()),
 		}
 	}
 	return nil
@@ -36,7 +36,7 @@ func (c *combination) genereOptions() *ensemblev1.GenereOptions {
 
 // genereFeatures returns the function that writes the features of each column of a row.
 func (c *combination) genereFeatures() func(dst []float32, row int) {
-	if c.genereOptions().GetFeatures() != ensemblev1.Features_FEATURES_SCORES {
+	if !c.genereOptions().GetPaper() {
 		return c.data.Table.Gains
 	}
 	return func(dst []float32, row int) {
@@ -83,8 +83,8 @@ func (c *combination) genereExamples(ctx context.Context, rows []int) (x genere.
 // runGenere adds GENERE's views to the model.
 func (c *combination) runGenere(ctx context.Context, o *ensemblev1.GenereOptions) error {
 	isRanked := func(m *ensemblev1.Member) bool { return m.GetRanked() != nil }
-	if o.GetFeatures() == ensemblev1.Features_FEATURES_SCORES && slices.ContainsFunc(c.request.GetMembers(), isRanked) {
-		return rpc.InvalidRequest.Errorf("features=scores needs the members' own scores, not their ranks")
+	if o.GetPaper() && slices.ContainsFunc(c.request.GetMembers(), isRanked) {
+		return rpc.InvalidRequest.Errorf("GENERE as in the paper needs the members' own scores, not their ranks")
 	}
 	rows := c.genereRows()
 	x, known, err := c.genereExamples(ctx, rows)
@@ -96,8 +96,9 @@ func (c *combination) runGenere(ctx context.Context, o *ensemblev1.GenereOptions
 		Labelled: max(int(math.Round(o.GetDelta()*float64(x.Len()))), len(rows)/2, 2),
 		Coverage: o.GetCoverage(), Iterations: int(o.GetIterations()), RetractStart: o.GetRetractStart(), Seed: c.request.GetSeed(),
 	}
-	if o.GetStart() != ensemblev1.Start_START_MEAN {
-		settings.StartWeights = c.data.Weights
+	if !o.GetPaper() {
+		settings.StartWeights, settings.Pooling = c.data.Weights, genere.ByLogOdds
+		settings.PCA = o.GetClustering() != ensemblev1.Clustering_CLUSTERING_KMEANS
 	}
 	result, err := genere.Run(ctx, x, known, settings, c.progress)
 	if errors.Is(err, genere.ErrNothingToLearn) {
@@ -106,7 +107,7 @@ func (c *combination) runGenere(ctx context.Context, o *ensemblev1.GenereOptions
 		return err
 	}
 	c.model.Iterations, c.model.SampledTargets = int32(result.Iterations), int32(len(rows))
-	for _, view := range result.Model {
+	for _, view := range result.Views {
 		c.model.Views = append(c.model.Views, &ensemblev1.View{Members: uint32s(view.Features), LogOdds: view.LogOdds, Weight: view.Weight})
 	}
 	if len(rows) == len(c.self) {
@@ -132,12 +133,15 @@ func byPair(scores []float32, self []int, cols int) rank.Scorer {
 // genereScorer scores the pairs that any member ranks. They keep the members' signs.
 func (c *combination) genereScorer() rank.Scorer {
 	var model genere.Model
+	if !c.genereOptions().GetPaper() {
+		model.Pooling = genere.ByLogOdds
+	}
 	for _, view := range c.model.GetViews() {
 		v := genere.View{LogOdds: view.GetLogOdds(), Weight: view.GetWeight()}
 		for _, member := range view.GetMembers() {
 			v.Features = append(v.Features, int(member))
 		}
-		model = append(model, v)
+		model.Views = append(model.Views, v)
 	}
 	n, cols := len(c.members), c.data.Table.Cols()
 	mean, features, values := c.data.Table.Mean(rank.LogRank, c.data.Weights), c.genereFeatures(), make([]float32, n*cols)

@@ -19,7 +19,7 @@ import (
 // ErrNothingToLearn means that no method tells any two pairs apart, or that all pairs are known.
 var ErrNothingToLearn = errors.New("GENERE needs pairs that the methods score differently, and some that are not known edges")
 
-// Settings are those of the paper.
+// Settings shape a run.
 type Settings struct {
 	Views int
 	// PCA forms the views by principal components, and not by K-means.
@@ -33,6 +33,7 @@ type Settings struct {
 	RetractStart bool
 	// StartWeights weigh the features in the mean that guesses the start. Nil is equal weights.
 	StartWeights []float64
+	Pooling      Pooling
 	Seed         uint64
 }
 
@@ -57,26 +58,28 @@ type View struct {
 }
 
 // Model scores pairs that were not learnt from.
-type Model []View
+type Model struct {
+	Views   []View
+	Pooling Pooling
+}
 
 // Score returns a pair's score by each view's mean classifier, on the scale of Result.Scores.
 func (m Model) Score(features []float32) float32 {
-	var sum belief
-	for _, v := range m {
+	return m.Pooling.pool(len(m.Views), func(i int) (belief, float64) {
+		v := &m.Views[i]
 		logOdds := v.LogOdds[len(v.Features)]
 		for j, feature := range v.Features {
 			logOdds += v.LogOdds[j] * float64(features[feature])
 		}
-		sum.addScaled(belief{float32(math.Exp(max(-60, min(60, logOdds)))), 1}, v.Weight)
-	}
-	return sum.score()
+		return belief{float32(math.Exp(max(-60, min(60, logOdds)))), 1}, v.Weight
+	})
 }
 
 // Result is a finished run.
 type Result struct {
-	// Scores order the pairs as the views' mean f = g/c does. Each is -ln(1 - f/F), where F is the largest possible f.
+	// Scores are positive, one for each pair.
 	Scores []float32
-	Model  Model
+	Model
 	// Iterations counts those that were run: fewer than asked once no labels change.
 	Iterations int
 }
@@ -98,7 +101,7 @@ func Run(ctx context.Context, x Features, known []int32, s Settings, progress fu
 	if err != nil {
 		return nil, err
 	}
-	views, result := x.arrange(groups, start), &Result{}
+	views, result := x.arrange(groups, start), &Result{Model: Model{Pooling: s.Pooling}}
 	for {
 		for i, v := range views {
 			note := fmt.Sprintf("iteration %d of %d, view %d of %d", result.Iterations+1, s.Iterations, i+1, len(views))
@@ -109,17 +112,17 @@ func Run(ctx context.Context, x Features, known []int32, s Settings, progress fu
 				return nil, err
 			}
 		}
-		if result.Iterations++; result.Iterations == s.Iterations || !relabel(views, kept, k) {
+		if result.Iterations++; result.Iterations == s.Iterations || !s.Pooling.relabel(views, kept, k) {
 			break
 		}
 	}
-	result.Scores = consensus(views)
+	result.Scores = s.Pooling.consensus(views)
 	for i, v := range views {
 		for j, feature := range groups[i] {
 			v.mean[j] *= float64(scale[feature])
 			v.mean[len(groups[i])] -= v.mean[j] * float64(low[feature])
 		}
-		result.Model = append(result.Model, View{groups[i], v.mean, v.weight})
+		result.Views = append(result.Views, View{groups[i], v.mean, v.weight})
 	}
 	return result, nil
 }
@@ -185,13 +188,13 @@ func (x Features) arrange(groups [][]int, start []int32) (views []*view) {
 }
 
 // relabel gives each view the kept pairs and the k best of the other views, and reports whether any labels changed.
-func relabel(views []*view, kept []int32, k int) (changed bool) {
+func (p Pooling) relabel(views []*view, kept []int32, k int) (changed bool) {
 	for i, v := range views {
 		teachers := views
 		if len(views) > 1 {
 			teachers = slices.Concat(views[:i], views[i+1:])
 		}
-		labelled := append(top(consensus(teachers), k), kept...)
+		labelled := append(top(p.consensus(teachers), k), kept...)
 		slices.Sort(labelled)
 		labelled = slices.Compact(labelled)
 		changed, v.labelled = changed || !slices.Equal(labelled, v.labelled), labelled
@@ -199,14 +202,10 @@ func relabel(views []*view, kept []int32, k int) (changed bool) {
 	return changed
 }
 
-func consensus(views []*view) []float32 {
+func (p Pooling) consensus(views []*view) []float32 {
 	scores := make([]float32, len(views[0].beliefs))
 	for pair := range scores {
-		var sum belief
-		for _, v := range views {
-			sum.addScaled(v.beliefs[pair], v.weight)
-		}
-		scores[pair] = sum.score()
+		scores[pair] = p.pool(len(views), func(i int) (belief, float64) { return views[i].beliefs[pair], views[i].weight })
 	}
 	return scores
 }

@@ -1,8 +1,6 @@
 package genere
 
 import (
-	"math"
-
 	"github.com/grnforge/grnforge/internal/kernel/column"
 	"github.com/grnforge/grnforge/services/ensemble/newton"
 )
@@ -59,17 +57,3 @@ func (m *machine) fit() []float64 {
 	logOdds[len(logOdds)-1] += m.sigmoid[1]
 	return logOdds
 }
-
-// belief sums probabilities of an edge and of none. Both are kept, as the best edges' round to 1.
-type belief struct{ yes, no float32 }
-
-// add takes in a probability p, given with p(1 - p).
-func (b *belief) add(p, spread float32) { b.yes, b.no = b.yes+p, b.no+spread/p }
-
-func (b *belief) addScaled(other belief, factor float64) {
-	scale := float32(factor) / (other.yes + other.no)
-	b.yes, b.no = b.yes+scale*other.yes, b.no+scale*other.no
-}
-
-// score is -ln(1 - p). It is near p where that is small, and does not tie where it is near 1.
-func (b belief) score() float32 { return float32(math.Log1p(float64(b.yes) / float64(b.no))) }

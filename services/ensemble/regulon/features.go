@@ -19,6 +19,13 @@ const (
 	// ridge is a ridge regression's estimate of the label from the target's profile.
 	ridge
 	scaledRidge
+	// reconstruction is their part in a ridge regression of the target on its neighbours, by white profiles.
+	reconstruction
+	// These products let the weight of the evidence change with its strength and with the degree.
+	baseSquared
+	baseByDegree
+	ridgeByDegree
+	likenessByDegree
 	plainLikeness
 	whiteLikeness = plainLikeness + likenessFeatures
 	firstMember   = whiteLikeness + likenessFeatures
@@ -42,9 +49,9 @@ const (
 const (
 	neighbours = 32
 	// sharpness is the fall in a neighbour's log weight for each unit of correlation.
-	sharpness   = 12
-	voteFloor   = 0.01
-	ridgeShrink = 0.3
+	sharpness                    = 12
+	voteFloor                    = 0.01
+	ridgeShrink, neighbourShrink = 0.3, 0.5
 	// runRows targets are compared with the known ones at a time.
 	runRows = 96
 )
@@ -82,6 +89,8 @@ type describer struct {
 	likeness   []space
 	ridge      space
 	activities *operand
+	// neighbours is reused for each target.
+	neighbours operand
 }
 
 func newDescriber(ctx context.Context, data Data, known *Known) (*describer, error) {
@@ -161,8 +170,11 @@ func (d *describer) describe(ctx context.Context, rows []int, visit func(*target
 			d.addRanks(t, gains)
 			if d.Profiles != nil {
 				d.addLikeness(t, plainLikeness, d.likeness[0], p.targets[0].Row(i), p.regulons[0].Row(i))
-				d.addLikeness(t, whiteLikeness, d.likeness[1], p.targets[1].Row(i), p.regulons[1].Row(i))
+				near := d.addLikeness(t, whiteLikeness, d.likeness[1], p.targets[1].Row(i), p.regulons[1].Row(i))
 				d.addRidge(t, p.ridge.Row(i))
+				if err := d.addReconstruction(ctx, t, near); err != nil {
+					return err
+				}
 				copy(t.activity, p.activities.Row(i))
 			}
 			visit(t)
@@ -191,6 +203,7 @@ func (d *describer) addRanks(t *target, gains []float32) {
 	for slot, col := range d.known.Cols {
 		f := t.of(slot)
 		f[base], f[lead], f[logDegree] = t.base[col], t.base[col]-best, float32(math.Log(float64(t.degree[slot])+0.5))
+		f[baseSquared], f[baseByDegree] = f[base]*f[base], f[base]*f[logDegree]
 		copy(f[firstMember:], gains[col*members:])
 	}
 }
@@ -215,13 +228,47 @@ func (d *describer) addRidge(t *target, regulons []float32) {
 		f := t.of(slot)
 		f[ridge] = sum / (1 - leverage)
 		f[scaledRidge] = f[ridge] / root(t.degree[slot])
+		f[ridgeByDegree], f[likenessByDegree], f[reconstruction] = f[ridge]*f[logDegree], f[whiteLikeness+bestLikeness]*f[logDegree], 0
 	}
 }
 
-func (d *describer) addLikeness(t *target, first int, s space, targets, regulons []float32) {
+func (d *describer) addReconstruction(ctx context.Context, t *target, near []neighbour) error {
+	if len(near) == 0 {
+		return nil
+	}
+	rows, shares := make([]int, len(near)), make([]float32, len(near))
+	for i, other := range near {
+		rows[i] = other.row
+	}
+	profiles := pick(d.Profiles.white, rows)
+	d.neighbours.set(profiles)
+	gram, err := d.neighbours.times(ctx, profiles)
+	if err != nil {
+		return err
+	}
+	// The ridge keeps the system well conditioned, so a few sweeps of Gauss-Seidel solve it.
+	const sweeps = 8
+	for range sweeps {
+		for i, other := range near {
+			row, rest := gram.Row(i), other.likeness-neighbourShrink*shares[i]
+			for j, share := range shares {
+				rest -= row[j] * share
+			}
+			shares[i] += rest / (row[i] + neighbourShrink)
+		}
+	}
+	for i, other := range near {
+		for _, l := range d.known.of[other.row] {
+			t.of(l.slot)[reconstruction] += shares[i]
+		}
+	}
+	return nil
+}
+
+// addLikeness returns the neighbours.
+func (d *describer) addLikeness(t *target, first int, s space, targets, regulons []float32) []neighbour {
 	d.leaveOut(t, s, regulons)
-	var buffer [neighbours]neighbour
-	near := d.known.nearest(buffer[:0], d.Rows[t.at], targets)
+	near := d.known.nearest(make([]neighbour, 0, neighbours), d.Rows[t.at], targets)
 	for slot, sum := range regulons {
 		*(*[likenessFeatures]float32)(t.of(slot)[first:]) = [...]float32{
 			meanLikeness: sum / max(1, t.degree[slot]), summedLikeness: sum / root(t.degree[slot]), nearest: 0,
@@ -243,6 +290,7 @@ func (d *describer) addLikeness(t *target, first int, s space, targets, regulons
 			f[logVote] = float32(math.Log1p(float64(f[vote]) / voteFloor))
 		}
 	}
+	return near
 }
 
 type neighbour struct {

@@ -115,9 +115,14 @@ type operand struct {
 }
 
 func newOperand(b gemm.Dense) *operand {
-	o := &operand{rows: b.Rows}
-	o.packed.Pack(b)
+	o := &operand{}
+	o.set(b)
 	return o
+}
+
+func (o *operand) set(b gemm.Dense) {
+	o.rows = b.Rows
+	o.packed.Pack(b)
 }
 
 // times returns the dot products of each row of a with the operand's. They are valid until the next call.

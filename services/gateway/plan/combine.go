@@ -68,9 +68,9 @@ func (p *Plan) addEnsemble() error {
 	if k := int(p.options().GetTopk().GetK()); k > p.memberCount() {
 		return rpc.InvalidRequest.Errorf("topk.k is %d, but there are only %d rankings to combine", k, p.memberCount())
 	}
-	if p.isSharded() && max(p.options().GetGenere().GetFeatures(), p.options().GetSingleView().GetFeatures()) == ensemblev1.Features_FEATURES_SCORES {
-		return rpc.UnsuitableData.Errorf("features=scores needs all scores in one process, and %d methods on %.0f pairs are too many: "+
-			"leave it at auto, or use fewer genes", p.memberCount(), p.shape.pairs())
+	if p.isSharded() && (p.options().GetGenere().GetPaper() || p.options().GetSingleView().GetPaper()) {
+		return rpc.UnsuitableData.Errorf("paper=true needs all scores in one process, and %d methods on %.0f pairs are too many: "+
+			"leave it out, or use fewer genes", p.memberCount(), p.shape.pairs())
 	}
 	p.addKnown()
 	if !p.keepsScores() {

@@ -28,7 +28,7 @@ const (
 type Clustering int32
 
 const (
-	// K-means.
+	// PCA, or K-means when the paper is followed.
 	Clustering_CLUSTERING_UNSPECIFIED Clustering = 0
 	// K-means, with each method a point.
 	Clustering_CLUSTERING_KMEANS Clustering = 1
@@ -87,130 +87,12 @@ func (Clustering) EnumDescriptor() ([]byte, []int) {
 	return file_grnforge_ensemble_v1_options_proto_rawDescGZIP(), []int{0}
 }
 
-// What GENERE's classifiers see of a method.
-type Features int32
-
-const (
-	// Its log ranks.
-	Features_FEATURES_UNSPECIFIED Features = 0
-	// Its scores, rescaled from 0 to 1.
-	Features_FEATURES_SCORES Features = 1
-)
-
-// Enum value maps for Features.
-var (
-	Features_name = map[int32]string{
-		0: "FEATURES_UNSPECIFIED",
-		1: "FEATURES_SCORES",
-	}
-	Features_value = map[string]int32{
-		"FEATURES_UNSPECIFIED": 0,
-		"FEATURES_SCORES":      1,
-	}
-)
-
-func (x Features) Enum() *Features {
-	p := new(Features)
-	*p = x
-	return p
-}
-
-func (x Features) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (Features) Descriptor() protoreflect.EnumDescriptor {
-	return file_grnforge_ensemble_v1_options_proto_enumTypes[1].Descriptor()
-}
-
-func (Features) Type() protoreflect.EnumType {
-	return &file_grnforge_ensemble_v1_options_proto_enumTypes[1]
-}
-
-func (x Features) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Do not use.
-func (x *Features) UnmarshalJSON(b []byte) error {
-	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
-	if err != nil {
-		return err
-	}
-	*x = Features(num)
-	return nil
-}
-
-// Deprecated: Use Features.Descriptor instead.
-func (Features) EnumDescriptor() ([]byte, []int) {
-	return file_grnforge_ensemble_v1_options_proto_rawDescGZIP(), []int{1}
-}
-
-// How GENERE guesses its first labels.
-type Start int32
-
-const (
-	// By a mean of the features in which near-copies share one vote.
-	Start_START_UNSPECIFIED Start = 0
-	// By their plain mean.
-	Start_START_MEAN Start = 1
-)
-
-// Enum value maps for Start.
-var (
-	Start_name = map[int32]string{
-		0: "START_UNSPECIFIED",
-		1: "START_MEAN",
-	}
-	Start_value = map[string]int32{
-		"START_UNSPECIFIED": 0,
-		"START_MEAN":        1,
-	}
-)
-
-func (x Start) Enum() *Start {
-	p := new(Start)
-	*p = x
-	return p
-}
-
-func (x Start) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (Start) Descriptor() protoreflect.EnumDescriptor {
-	return file_grnforge_ensemble_v1_options_proto_enumTypes[2].Descriptor()
-}
-
-func (Start) Type() protoreflect.EnumType {
-	return &file_grnforge_ensemble_v1_options_proto_enumTypes[2]
-}
-
-func (x Start) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Do not use.
-func (x *Start) UnmarshalJSON(b []byte) error {
-	num, err := protoimpl.X.UnmarshalJSONEnum(x.Descriptor(), b)
-	if err != nil {
-		return err
-	}
-	*x = Start(num)
-	return nil
-}
-
-// Deprecated: Use Start.Descriptor instead.
-func (Start) EnumDescriptor() ([]byte, []int) {
-	return file_grnforge_ensemble_v1_options_proto_rawDescGZIP(), []int{2}
-}
-
 // Options of GENERE.
 type GenereOptions struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The number of views into which the methods are split.
 	Views *int32 `protobuf:"varint,1,opt,name=views,def=4" json:"views,omitempty"`
-	// How the views are formed. auto is kmeans.
+	// How the views are formed. auto is pca, or kmeans when the paper is followed.
 	Clustering *Clustering `protobuf:"varint,2,opt,name=clustering,enum=grnforge.ensemble.v1.Clustering" json:"clustering,omitempty"`
 	// The most rounds of training. It ends sooner if no labels change.
 	Iterations *int32 `protobuf:"varint,3,opt,name=iterations,def=2" json:"iterations,omitempty"`
@@ -218,12 +100,10 @@ type GenereOptions struct {
 	Delta *float64 `protobuf:"fixed64,4,opt,name=delta,def=0.005" json:"delta,omitempty"`
 	// The share of the unlabelled pairs that the bags are to reach.
 	Coverage *float64 `protobuf:"fixed64,5,opt,name=coverage,def=0.99" json:"coverage,omitempty"`
-	// What the SVMs see of each method: auto is its log ranks, and scores is its own scores, as in the paper.
-	Features *Features `protobuf:"varint,6,opt,name=features,enum=grnforge.ensemble.v1.Features" json:"features,omitempty"`
-	// How the first labels are guessed without known edges: auto weighs near-copies as one method, and mean is the paper's plain mean.
-	Start *Start `protobuf:"varint,7,opt,name=start,enum=grnforge.ensemble.v1.Start" json:"start,omitempty"`
+	// Follow the paper, which measures worse: raw scores in place of log ranks, a start from their plain mean, and views pooled by probability in place of log-odds.
+	Paper *bool `protobuf:"varint,6,opt,name=paper,def=0" json:"paper,omitempty"`
 	// Whether later iterations may drop the guessed first labels.
-	RetractStart  *bool `protobuf:"varint,8,opt,name=retract_start,json=retractStart,def=0" json:"retract_start,omitempty"`
+	RetractStart  *bool `protobuf:"varint,7,opt,name=retract_start,json=retractStart,def=0" json:"retract_start,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -234,6 +114,7 @@ const (
 	Default_GenereOptions_Iterations   = int32(2)
 	Default_GenereOptions_Delta        = float64(0.005)
 	Default_GenereOptions_Coverage     = float64(0.99)
+	Default_GenereOptions_Paper        = bool(false)
 	Default_GenereOptions_RetractStart = bool(false)
 )
 
@@ -302,18 +183,11 @@ func (x *GenereOptions) GetCoverage() float64 {
 	return Default_GenereOptions_Coverage
 }
 
-func (x *GenereOptions) GetFeatures() Features {
-	if x != nil && x.Features != nil {
-		return *x.Features
+func (x *GenereOptions) GetPaper() bool {
+	if x != nil && x.Paper != nil {
+		return *x.Paper
 	}
-	return Features_FEATURES_UNSPECIFIED
-}
-
-func (x *GenereOptions) GetStart() Start {
-	if x != nil && x.Start != nil {
-		return *x.Start
-	}
-	return Start_START_UNSPECIFIED
+	return Default_GenereOptions_Paper
 }
 
 func (x *GenereOptions) GetRetractStart() bool {
@@ -381,10 +255,8 @@ type SingleViewOptions struct {
 	Delta *float64 `protobuf:"fixed64,1,opt,name=delta,def=0.005" json:"delta,omitempty"`
 	// The share of the unlabelled pairs that the bags are to reach.
 	Coverage *float64 `protobuf:"fixed64,2,opt,name=coverage,def=0.99" json:"coverage,omitempty"`
-	// What the SVMs see of each method: auto is its log ranks, and scores is its own scores, as in the paper.
-	Features *Features `protobuf:"varint,3,opt,name=features,enum=grnforge.ensemble.v1.Features" json:"features,omitempty"`
-	// How the first labels are guessed without known edges: auto weighs near-copies as one method, and mean is the paper's plain mean.
-	Start         *Start `protobuf:"varint,4,opt,name=start,enum=grnforge.ensemble.v1.Start" json:"start,omitempty"`
+	// Follow the paper, which measures worse: raw scores in place of log ranks, a start from their plain mean, and views pooled by probability in place of log-odds.
+	Paper         *bool `protobuf:"varint,3,opt,name=paper,def=0" json:"paper,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -393,6 +265,7 @@ type SingleViewOptions struct {
 const (
 	Default_SingleViewOptions_Delta    = float64(0.005)
 	Default_SingleViewOptions_Coverage = float64(0.99)
+	Default_SingleViewOptions_Paper    = bool(false)
 )
 
 func (x *SingleViewOptions) Reset() {
@@ -439,25 +312,18 @@ func (x *SingleViewOptions) GetCoverage() float64 {
 	return Default_SingleViewOptions_Coverage
 }
 
-func (x *SingleViewOptions) GetFeatures() Features {
-	if x != nil && x.Features != nil {
-		return *x.Features
+func (x *SingleViewOptions) GetPaper() bool {
+	if x != nil && x.Paper != nil {
+		return *x.Paper
 	}
-	return Features_FEATURES_UNSPECIFIED
-}
-
-func (x *SingleViewOptions) GetStart() Start {
-	if x != nil && x.Start != nil {
-		return *x.Start
-	}
-	return Start_START_UNSPECIFIED
+	return Default_SingleViewOptions_Paper
 }
 
 var File_grnforge_ensemble_v1_options_proto protoreflect.FileDescriptor
 
 const file_grnforge_ensemble_v1_options_proto_rawDesc = "" +
 	"\n" +
-	"\"grnforge/ensemble/v1/options.proto\x12\x14grnforge.ensemble.v1\x1a\x1bbuf/validate/validate.proto\"\xcd\x03\n" +
+	"\"grnforge/ensemble/v1/options.proto\x12\x14grnforge.ensemble.v1\x1a\x1bbuf/validate/validate.proto\"\xe7\x02\n" +
 	"\rGenereOptions\x12\"\n" +
 	"\x05views\x18\x01 \x01(\x05:\x014B\t\xbaH\x06\x1a\x04\x18 (\x01R\x05views\x12J\n" +
 	"\n" +
@@ -467,30 +333,21 @@ const file_grnforge_ensemble_v1_options_proto_rawDesc = "" +
 	"iterations\x18\x03 \x01(\x05:\x012B\t\xbaH\x06\x1a\x04\x18d(\x01R\n" +
 	"iterations\x124\n" +
 	"\x05delta\x18\x04 \x01(\x01:\x050.005B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xe0?)-C\x1c\xeb\xe26\x1a?R\x05delta\x129\n" +
-	"\bcoverage\x18\x05 \x01(\x01:\x040.99B\x17\xbaH\x14\x12\x12\x19\x1e\xa7\xe8H.\xff\xef?)\x00\x00\x00\x00\x00\x00\xe0?R\bcoverage\x12D\n" +
-	"\bfeatures\x18\x06 \x01(\x0e2\x1e.grnforge.ensemble.v1.FeaturesB\b\xbaH\x05\x82\x01\x02\x10\x01R\bfeatures\x12;\n" +
-	"\x05start\x18\a \x01(\x0e2\x1b.grnforge.ensemble.v1.StartB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05start\x12*\n" +
-	"\rretract_start\x18\b \x01(\b:\x05falseR\fretractStart\"*\n" +
+	"\bcoverage\x18\x05 \x01(\x01:\x040.99B\x17\xbaH\x14\x12\x12\x19\x1e\xa7\xe8H.\xff\xef?)\x00\x00\x00\x00\x00\x00\xe0?R\bcoverage\x12\x1b\n" +
+	"\x05paper\x18\x06 \x01(\b:\x05falseR\x05paper\x12*\n" +
+	"\rretract_start\x18\a \x01(\b:\x05falseR\fretractStart\"*\n" +
 	"\vTopkOptions\x12\x1b\n" +
 	"\x01k\x18\x01 \x01(\x05:\x010B\n" +
-	"\xbaH\a\x1a\x05\x18\x80\b(\x00R\x01k\"\x87\x02\n" +
+	"\xbaH\a\x1a\x05\x18\x80\b(\x00R\x01k\"\xa1\x01\n" +
 	"\x11SingleViewOptions\x124\n" +
 	"\x05delta\x18\x01 \x01(\x01:\x050.005B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xe0?)-C\x1c\xeb\xe26\x1a?R\x05delta\x129\n" +
-	"\bcoverage\x18\x02 \x01(\x01:\x040.99B\x17\xbaH\x14\x12\x12\x19\x1e\xa7\xe8H.\xff\xef?)\x00\x00\x00\x00\x00\x00\xe0?R\bcoverage\x12D\n" +
-	"\bfeatures\x18\x03 \x01(\x0e2\x1e.grnforge.ensemble.v1.FeaturesB\b\xbaH\x05\x82\x01\x02\x10\x01R\bfeatures\x12;\n" +
-	"\x05start\x18\x04 \x01(\x0e2\x1b.grnforge.ensemble.v1.StartB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05start*S\n" +
+	"\bcoverage\x18\x02 \x01(\x01:\x040.99B\x17\xbaH\x14\x12\x12\x19\x1e\xa7\xe8H.\xff\xef?)\x00\x00\x00\x00\x00\x00\xe0?R\bcoverage\x12\x1b\n" +
+	"\x05paper\x18\x03 \x01(\b:\x05falseR\x05paper*S\n" +
 	"\n" +
 	"Clustering\x12\x1a\n" +
 	"\x16CLUSTERING_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11CLUSTERING_KMEANS\x10\x01\x12\x12\n" +
-	"\x0eCLUSTERING_PCA\x10\x02*9\n" +
-	"\bFeatures\x12\x18\n" +
-	"\x14FEATURES_UNSPECIFIED\x10\x00\x12\x13\n" +
-	"\x0fFEATURES_SCORES\x10\x01*.\n" +
-	"\x05Start\x12\x15\n" +
-	"\x11START_UNSPECIFIED\x10\x00\x12\x0e\n" +
-	"\n" +
-	"START_MEAN\x10\x01B\xdc\x01\n" +
+	"\x0eCLUSTERING_PCA\x10\x02B\xdc\x01\n" +
 	"\x18com.grnforge.ensemble.v1B\fOptionsProtoP\x01Z@github.com/grnforge/grnforge/gen/grnforge/ensemble/v1;ensemblev1\xa2\x02\x03GEX\xaa\x02\x14Grnforge.Ensemble.V1\xca\x02\x14Grnforge\\Ensemble\\V1\xe2\x02 Grnforge\\Ensemble\\V1\\GPBMetadata\xea\x02\x16Grnforge::Ensemble::V1"
 
 var (
@@ -505,27 +362,21 @@ func file_grnforge_ensemble_v1_options_proto_rawDescGZIP() []byte {
 	return file_grnforge_ensemble_v1_options_proto_rawDescData
 }
 
-var file_grnforge_ensemble_v1_options_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_grnforge_ensemble_v1_options_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_grnforge_ensemble_v1_options_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_grnforge_ensemble_v1_options_proto_goTypes = []any{
 	(Clustering)(0),           // 0: grnforge.ensemble.v1.Clustering
-	(Features)(0),             // 1: grnforge.ensemble.v1.Features
-	(Start)(0),                // 2: grnforge.ensemble.v1.Start
-	(*GenereOptions)(nil),     // 3: grnforge.ensemble.v1.GenereOptions
-	(*TopkOptions)(nil),       // 4: grnforge.ensemble.v1.TopkOptions
-	(*SingleViewOptions)(nil), // 5: grnforge.ensemble.v1.SingleViewOptions
+	(*GenereOptions)(nil),     // 1: grnforge.ensemble.v1.GenereOptions
+	(*TopkOptions)(nil),       // 2: grnforge.ensemble.v1.TopkOptions
+	(*SingleViewOptions)(nil), // 3: grnforge.ensemble.v1.SingleViewOptions
 }
 var file_grnforge_ensemble_v1_options_proto_depIdxs = []int32{
 	0, // 0: grnforge.ensemble.v1.GenereOptions.clustering:type_name -> grnforge.ensemble.v1.Clustering
-	1, // 1: grnforge.ensemble.v1.GenereOptions.features:type_name -> grnforge.ensemble.v1.Features
-	2, // 2: grnforge.ensemble.v1.GenereOptions.start:type_name -> grnforge.ensemble.v1.Start
-	1, // 3: grnforge.ensemble.v1.SingleViewOptions.features:type_name -> grnforge.ensemble.v1.Features
-	2, // 4: grnforge.ensemble.v1.SingleViewOptions.start:type_name -> grnforge.ensemble.v1.Start
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	1, // [1:1] is the sub-list for method output_type
+	1, // [1:1] is the sub-list for method input_type
+	1, // [1:1] is the sub-list for extension type_name
+	1, // [1:1] is the sub-list for extension extendee
+	0, // [0:1] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_ensemble_v1_options_proto_init() }
@@ -538,7 +389,7 @@ func file_grnforge_ensemble_v1_options_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_ensemble_v1_options_proto_rawDesc), len(file_grnforge_ensemble_v1_options_proto_rawDesc)),
-			NumEnums:      3,
+			NumEnums:      1,
 			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,

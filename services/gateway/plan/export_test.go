@@ -1,0 +1,4 @@
+package plan
+
+// WholeValues lets a test have small jobs combined by shards.
+var WholeValues = &wholeValues

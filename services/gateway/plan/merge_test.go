@@ -1,0 +1,34 @@
+package plan_test
+
+import (
+	"bytes"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/grnforge/grnforge/internal/cli"
+	"github.com/grnforge/grnforge/services/gateway/plan"
+)
+
+func grnforge(t *testing.T, args ...string) string {
+	t.Helper()
+	var out, errs bytes.Buffer
+	if code := cli.Run(t.Context(), args, strings.NewReader(""), &out, &errs); code != 0 {
+		t.Fatalf("%v: %s", args, &errs)
+	}
+	return out.String()
+}
+
+func TestShardsCombineAsOneShardDoes(t *testing.T) {
+	dir, whole := t.TempDir(), *plan.WholeValues
+	defer func() { *plan.WholeValues = whole }()
+	grnforge(t, "simulate", "hill", "--genes", "150", "--samples", "30", "--noise", "0.7", "-o", dir)
+	for _, flags := range [][]string{{}, {"--combine", "topk"}, {"--known", filepath.Join(dir, "gold.tsv")}} {
+		args := append([]string{"infer", filepath.Join(dir, "expression.tsv"), "--method", "ridge,clr,precision"}, flags...)
+		*plan.WholeValues = whole
+		want := grnforge(t, args...)
+		if *plan.WholeValues = 0; grnforge(t, args...) != want {
+			t.Errorf("%v: the networks differ", flags)
+		}
+	}
+}
