@@ -40,19 +40,25 @@ func Learn(ctx context.Context, data Data, known *Known, groups []int32, seed ui
 		return &Model{}, report, nil
 	}
 	report.Folds = min(count, maxFolds)
+	for i, at := range backgroundRows(data, known, len(examples), seed) {
+		examples, folds[data.Rows[at]] = append(examples, at), i%report.Folds
+	}
+	hiddenIn := func(fold int) func(row int) bool {
+		return func(row int) bool { return folds[clusters.find(row)] == fold }
+	}
 	var model *Model
-	train := func(known *Known) (*describer, error) {
-		d, err := newDescriber(ctx, data, known)
+	train := func(hidden func(row int) bool) (*describer, error) {
+		d, err := newDescriber(ctx, data, known.without(hidden))
 		if err == nil {
-			model, err = d.fit(ctx, slices.DeleteFunc(slices.Clone(examples), func(at int) bool { return known.of[data.Rows[at]] == nil }), model, seed)
+			model, err = d.fit(ctx, slices.DeleteFunc(slices.Clone(examples), func(at int) bool { return hidden(data.Rows[at]) }), model, seed)
 		}
 		return d, err
 	}
 	trial := trial{report: &report, truth: known, clusters: clusters}
 	for fold := range report.Folds {
 		progress(float64(fold)/float64(report.Folds+1), fmt.Sprintf("cross-validating the known edges, fold %d of %d", fold+1, report.Folds))
-		hidden := func(row int) bool { return folds[clusters.find(row)] == fold }
-		d, err := train(known.without(hidden))
+		hidden := hiddenIn(fold)
+		d, err := train(hidden)
 		if err == nil {
 			err = trial.predict(ctx, d, model, slices.DeleteFunc(slices.Clone(examples), func(at int) bool { return !hidden(data.Rows[at]) }))
 		}
@@ -61,7 +67,7 @@ func Learn(ctx context.Context, data Data, known *Known, groups []int32, seed ui
 		}
 	}
 	progress(float64(report.Folds)/float64(report.Folds+1), "learning from the known edges")
-	if _, err := train(known); err != nil {
+	if _, err := train(hiddenIn(-1)); err != nil {
 		return nil, report, err
 	}
 	model.Trust, err = trial.judge(ctx, seed)
@@ -77,6 +83,19 @@ func exampleRows(data Data, known *Known, seed uint64) (rows []int) {
 		}
 	}
 	slices.Sort(rows)
+	return rows
+}
+
+// backgroundRows draws targets without known edges, as examples of none. A list of very few regulators
+// needs them: of a single one, every known target is an edge.
+func backgroundRows(data Data, known *Known, examples int, seed uint64) (rows []int) {
+	const pairsPerEdge = 5
+	want := examples * (pairsPerEdge - len(known.Cols)) / len(known.Cols)
+	for _, at := range random.New(seed, "regulon/background").Perm(len(data.Rows)) {
+		if known.of[data.Rows[at]] == nil && len(rows) < want {
+			rows = append(rows, at)
+		}
+	}
 	return rows
 }
 

@@ -104,10 +104,27 @@ func (d *describer) fit(ctx context.Context, rows []int, start *Model, seed uint
 	if start != nil {
 		copy(m.Learnt, start.Learnt)
 	}
+	dropTellingDegree(features, width, labels)
 	regress(m.Learnt, features, width, labels, weights)
 	regress(m.Alone[:], features, width, labels, weights)
 	m.Alone[0] = max(m.Alone[0], leastSlope)
 	return m, ctx.Err()
+}
+
+// dropTellingDegree zeroes the features of the degree unless edges have the larger ones. Where
+// regulons are all of one size, a count that leaves the target out is one less for exactly its edges.
+func dropTellingDegree(features []float32, width int, labels []float32) {
+	var sums, counts [2]float64
+	for i, label := range labels {
+		sums[int(label)] += float64(features[i*width+logDegree])
+		counts[int(label)]++
+	}
+	if sums[1]*counts[0] > sums[0]*counts[1] {
+		return
+	}
+	for f := range slices.Chunk(features, width) {
+		f[logDegree], f[baseByDegree], f[ridgeByDegree], f[likenessByDegree] = 0, 0, 0, 0
+	}
 }
 
 // mark sets a 1 in the slot of each of a target's known regulators, and 0 in the rest.
@@ -132,7 +149,11 @@ func regress(coefficients []float64, features []float32, width int, labels []flo
 		values := p.Column(j)
 		means[j] = column.Dot(values, p.Column(d)) / float64(max(n, 1))
 		column.AddMix(values, p.Column(d), 0, []float32{float32(-means[j])})
-		scales[j] = 1 / (1e-4 + math.Sqrt(column.Dot(values, values)/float64(max(n, 1))))
+		const leastSpread = 1e-4
+		spread := math.Sqrt(column.Dot(values, values) / float64(max(n, 1)))
+		if scales[j] = 1 / (leastSpread + spread); spread == 0 {
+			coefficients[j] = 0
+		}
 		if j >= firstMember {
 			scales[j] *= memberScale
 		}

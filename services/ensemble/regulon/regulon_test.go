@@ -89,6 +89,28 @@ func TestLearnsTheRegulatorsAndSignsOfOtherTargets(t *testing.T) {
 	}
 }
 
+func TestEqualRegulonsDoNotBetrayLabelsByTheirDegree(t *testing.T) {
+	w := newWorld(t, 60)
+	var equal []Edge
+	var counts [regulators]int
+	for _, e := range w.edges {
+		if counts[e.Col]++; e.Col < 5 && counts[e.Col] <= 10 {
+			equal = append(equal, e)
+		}
+	}
+	if model, report := w.learn(t, equal, nil); len(equal) != 50 || math.Abs(model.Learnt[logDegree]) > 1e-3 || model.Trust != 1 {
+		t.Errorf("from %d edges, got %+v and %+v", len(equal), model, report)
+	}
+}
+
+func TestLearnsFromASingleRegulator(t *testing.T) {
+	w := newWorld(t, 60)
+	single := slices.DeleteFunc(slices.Clone(w.edges), func(e Edge) bool { return e.Col != 2 })
+	if model, report := w.learn(t, single, nil); model.Trust == 0 || report.Learnt < 0.5 {
+		t.Errorf("got trust %v and %+v", model.Trust, report)
+	}
+}
+
 func TestAWrongOrTinyListEarnsNoTrust(t *testing.T) {
 	w := newWorld(t, 60)
 	for seed := range uint64(5) {
