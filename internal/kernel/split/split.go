@@ -11,8 +11,10 @@ import "math"
 const (
 	// Width is the number of lanes.
 	Width = 16
-	// MaxWeight bounds the total weight of a tree's samples, and MaxSum their total response.
-	MaxWeight, MaxSum = 1<<12 - 1, 1<<16 - 1
+	// MaxWeight bounds the total weight of a tree's samples.
+	MaxWeight = 1<<12 - 1
+	// MaxSum bounds their total response.
+	MaxSum = 1<<16 - 1
 	// MaxCuts is the most cuts that can be tried for one predictor.
 	MaxCuts = 256
 	// Step is the number of samples and of cuts that are taken together.

@@ -1,7 +1,6 @@
 package split
 
 import (
-	"math"
 	"testing"
 
 	"github.com/grnforge/grnforge/internal/kernel/kerneltest"
@@ -43,7 +42,8 @@ func (e example) gain(lane, row int) float64 {
 	if weight[0]*weight[1] == 0 {
 		return 0
 	}
-	return math.Pow(sum[0]/weight[0]-sum[1]/weight[1], 2) * weight[0] * weight[1] / (weight[0] + weight[1])
+	gap := sum[0]/weight[0] - sum[1]/weight[1]
+	return gap * gap * weight[0] * weight[1] / (weight[0] + weight[1])
 }
 
 func TestBestFindsTheLargestGainAtEveryLevel(t *testing.T) {
