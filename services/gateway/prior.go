@@ -102,7 +102,7 @@ func (r *resolver) checkDirection(source string, edges *typev1.Edges) error {
 	if edges == nil {
 		return nil
 	}
-	candidates := r.job.GetRegulators().GetRows()
+	candidates := slices.Sorted(slices.Values(slices.Concat(r.job.GetRegulators().GetRows(), r.dataset.GetRankings().GetRegulators())))
 	if len(candidates) == 0 {
 		// In every known network, a few regulators have many targets.
 		const fewest, ratio = 30, 4

@@ -15,6 +15,8 @@ func (p *Plan) Seconds() (seconds float64) {
 func (p *Plan) Bytes() int64 {
 	const (
 		idle = 60e6
+		// The data are held as read while they pass into the store, and from there to preparation.
+		copiesOnUpload = 2
 		// The regulators are held as given, transformed, standardised and binned.
 		copiesOfRegulators = 4
 		// The linear methods keep a float32 inverse each, and work on one in float64.
@@ -33,5 +35,5 @@ func (p *Plan) Bytes() int64 {
 	}
 	scoring += side * side * (bytesPerInverse*inverses + bytesToInvert*min(inverses, 1))
 	combining := bytesPerScore*min(p.shape.pairs(), 2*keptPairs)*float64(max(1, len(p.models))) + bytesPerEdge*min(p.shape.pairs(), network.MaxEdges)
-	return int64(idle + max(stored, scoring, combining))
+	return int64(idle + max(copiesOnUpload*stored, scoring, combining))
 }
