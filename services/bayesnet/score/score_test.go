@@ -23,8 +23,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func bdeuOf(t *testing.T, data matrix.Matrix, regulators, states int, ess float64) scorer {
-	return must(NewBDeu(t.Context(), must(Discretize(t.Context(), data, states)), regulators, ess))
+func bdeuOf(t *testing.T, data matrix.Matrix, regulators int, ess float64) scorer {
+	return must(NewBDeu(t.Context(), must(Discretize(t.Context(), data, 5)), regulators, ess))
 }
 
 func total(s scorer, parents ...[]int) (sum float64) {
@@ -36,7 +36,7 @@ func total(s scorer, parents ...[]int) (sum float64) {
 
 func TestOneBinaryGene(t *testing.T) {
 	// The three values have the probabilities 1/2, 3/4 and 1/6 in turn.
-	if got := bdeuOf(t, matrix.FromDense(3, []float32{0, 0, 1}), 1, 5, 1).Family(0, nil); math.Abs(got-math.Log(1./16)) > 1e-12 {
+	if got := bdeuOf(t, matrix.FromDense(3, []float32{0, 0, 1}), 1, 1).Family(0, nil); math.Abs(got-math.Log(1./16)) > 1e-12 {
 		t.Errorf("got %v, want ln(1/16)", got)
 	}
 }
@@ -51,8 +51,8 @@ func TestScoresEqualThoseOfBnlearn(t *testing.T) {
 		-81.901444048885: must(NewBGe(t.Context(), normal, 4, 1, false)),
 		-48.151395363444: must(NewBGe(t.Context(), normal, 4, 1, true)),
 		-77.178554131707: must(NewBGe(t.Context(), normal, 4, 4, false)),
-		-37.682390691898: bdeuOf(t, discrete, 4, 5, 1),
-		-31.494315395814: bdeuOf(t, discrete, 4, 5, 10),
+		-37.682390691898: bdeuOf(t, discrete, 4, 1),
+		-31.494315395814: bdeuOf(t, discrete, 4, 10),
 	} {
 		if got := total(s, nil, []int{0}, []int{0, 1}, []int{0, 1, 2}); math.Abs(got/want-1) > 1e-10 {
 			t.Errorf("got %v, want %v", got, want)
@@ -63,7 +63,7 @@ func TestScoresEqualThoseOfBnlearn(t *testing.T) {
 // scorers has dense and sparse genes, the latter with fewer states.
 func scorers(t *testing.T, data matrix.Matrix, regulators int) map[string]scorer {
 	return map[string]scorer{
-		"bdeu":     bdeuOf(t, data, regulators, 5, 1),
+		"bdeu":     bdeuOf(t, data, regulators, 1),
 		"bge":      must(NewBGe(t.Context(), data, regulators, 1, true)),
 		"bge, raw": must(NewBGe(t.Context(), data, regulators, 2, false)),
 	}
