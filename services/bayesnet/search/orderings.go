@@ -63,10 +63,15 @@ func (r *run) searchOrderings() {
 		if idle++; r.bestScore > elderScore+frozen {
 			idle = 0
 		}
-		if r.Restarts == 0 && (r.Brief || idle == idleRounds) || !budgeted && o.shuffler.effort >= usualEffort || !r.restart() {
+		if r.Restarts == 0 && (r.Brief || idle == idleRounds) || !budgeted && o.worn() || !r.restart() {
 			return
 		}
 	}
+}
+
+// worn reports whether another round would go far beyond the usual effort. Later rounds are much longer than the first.
+func (o *orderings) worn() bool {
+	return o.shuffler.effort >= usualEffort || o.restarts == 0 && o.shuffler.effort >= usualEffort/4
 }
 
 // anneal cools from the current graph, and then freezes until a stage gains less than the tolerance.
