@@ -130,7 +130,16 @@ type Job struct {
 	// What it was given.
 	Inputs []*Input `protobuf:"bytes,19,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	// When the server will delete it. Unset while it runs, and on a server that keeps all.
-	ExpireTime    *timestamppb.Timestamp `protobuf:"bytes,20,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,20,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	// The false discovery rate at which to cut the network, which gains the column `fdr` and may be
+	// left with no edges. 1 cuts nothing. 0 means no column and no cut, or 0.05 in a comparison.
+	Fdr float64 `protobuf:"fixed64,21,opt,name=fdr,proto3" json:"fdr,omitempty"`
+	// The number of resamples behind the column `stability`. 0 means no such column.
+	Bootstrap int32 `protobuf:"varint,22,opt,name=bootstrap,proto3" json:"bootstrap,omitempty"`
+	// If set, the result holds the edges that differ between two conditions.
+	Comparison *Comparison `protobuf:"bytes,23,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	// The number of shuffles or relabellings behind `fdr`. 0 takes it from the size of the data and the level.
+	Permutations  int32 `protobuf:"varint,24,opt,name=permutations,proto3" json:"permutations,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -305,6 +314,90 @@ func (x *Job) GetExpireTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Job) GetFdr() float64 {
+	if x != nil {
+		return x.Fdr
+	}
+	return 0
+}
+
+func (x *Job) GetBootstrap() int32 {
+	if x != nil {
+		return x.Bootstrap
+	}
+	return 0
+}
+
+func (x *Job) GetComparison() *Comparison {
+	if x != nil {
+		return x.Comparison
+	}
+	return nil
+}
+
+func (x *Job) GetPermutations() int32 {
+	if x != nil {
+		return x.Permutations
+	}
+	return 0
+}
+
+// Two conditions of one dataset.
+type Comparison struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The column of the samples that holds their conditions.
+	Column string `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
+	// The two values to compare, as A and B. Other samples are left out. Empty means
+	// that the column has just two values, of which A is the one that comes first.
+	Values        []string `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Comparison) Reset() {
+	*x = Comparison{}
+	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Comparison) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Comparison) ProtoMessage() {}
+
+func (x *Comparison) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Comparison.ProtoReflect.Descriptor instead.
+func (*Comparison) Descriptor() ([]byte, []int) {
+	return file_grnforge_gateway_v1_job_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Comparison) GetColumn() string {
+	if x != nil {
+		return x.Column
+	}
+	return ""
+}
+
+func (x *Comparison) GetValues() []string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 // One input of a job.
 type Input struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -320,7 +413,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[1]
+	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -332,7 +425,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[1]
+	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -345,7 +438,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_job_proto_rawDescGZIP(), []int{1}
+	return file_grnforge_gateway_v1_job_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Input) GetRole() string {
@@ -386,7 +479,7 @@ type JobProgress struct {
 
 func (x *JobProgress) Reset() {
 	*x = JobProgress{}
-	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[2]
+	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -398,7 +491,7 @@ func (x *JobProgress) String() string {
 func (*JobProgress) ProtoMessage() {}
 
 func (x *JobProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[2]
+	mi := &file_grnforge_gateway_v1_job_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -411,7 +504,7 @@ func (x *JobProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobProgress.ProtoReflect.Descriptor instead.
 func (*JobProgress) Descriptor() ([]byte, []int) {
-	return file_grnforge_gateway_v1_job_proto_rawDescGZIP(), []int{2}
+	return file_grnforge_gateway_v1_job_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *JobProgress) GetFraction() float64 {
@@ -446,7 +539,7 @@ var File_grnforge_gateway_v1_job_proto protoreflect.FileDescriptor
 
 const file_grnforge_gateway_v1_job_proto_rawDesc = "" +
 	"\n" +
-	"\x1dgrnforge/gateway/v1/job.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x19google/api/resource.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a!grnforge/gateway/v1/dataset.proto\x1a grnforge/gateway/v1/inputs.proto\x1a!grnforge/gateway/v1/options.proto\"\xc2\t\n" +
+	"\x1dgrnforge/gateway/v1/job.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/api/field_behavior.proto\x1a\x19google/api/resource.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17google/rpc/status.proto\x1a!grnforge/gateway/v1/dataset.proto\x1a grnforge/gateway/v1/inputs.proto\x1a!grnforge/gateway/v1/options.proto\"\x88\v\n" +
 	"\x03Job\x12\x18\n" +
 	"\x04name\x18\x01 \x01(\tB\x04\xe2A\x01\bR\x04name\x12S\n" +
 	"\adataset\x18\x02 \x01(\tB9\xe2A\x01\x02\xfaA\x12\n" +
@@ -473,7 +566,15 @@ const file_grnforge_gateway_v1_job_proto_rawDesc = "" +
 	"\aversion\x18\x12 \x01(\tB\x04\xe2A\x01\x03R\aversion\x128\n" +
 	"\x06inputs\x18\x13 \x03(\v2\x1a.grnforge.gateway.v1.InputB\x04\xe2A\x01\x03R\x06inputs\x12A\n" +
 	"\vexpire_time\x18\x14 \x01(\v2\x1a.google.protobuf.TimestampB\x04\xe2A\x01\x03R\n" +
-	"expireTime\"m\n" +
+	"expireTime\x12)\n" +
+	"\x03fdr\x18\x15 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\x03fdr\x12(\n" +
+	"\tbootstrap\x18\x16 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\tbootstrap\x12?\n" +
+	"\n" +
+	"comparison\x18\x17 \x01(\v2\x1f.grnforge.gateway.v1.ComparisonR\n" +
+	"comparison\x12.\n" +
+	"\fpermutations\x18\x18 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\x90N(\x00R\fpermutations\"m\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTATE_RUNNING\x10\x01\x12\x13\n" +
@@ -481,7 +582,12 @@ const file_grnforge_gateway_v1_job_proto_rawDesc = "" +
 	"\fSTATE_FAILED\x10\x03\x12\x13\n" +
 	"\x0fSTATE_CANCELLED\x10\x04:(\xeaA%\n" +
 	"\fgrnforge/Job\x12\n" +
-	"jobs/{job}*\x04jobs2\x03job\"G\n" +
+	"jobs/{job}*\x04jobs2\x03job\"\xbf\x01\n" +
+	"\n" +
+	"Comparison\x12\x1f\n" +
+	"\x06column\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x06column\x12\x8f\x01\n" +
+	"\x06values\x18\x02 \x03(\tBw\xbaHt\xba\x01q\n" +
+	"\x11comparison.values\x12\"name two different values, or none\x1a8size(this) == 0 || size(this) == 2 && this[0] != this[1]R\x06values\"G\n" +
 	"\x05Input\x12\x12\n" +
 	"\x04role\x18\x01 \x01(\tR\x04role\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +
@@ -506,41 +612,43 @@ func file_grnforge_gateway_v1_job_proto_rawDescGZIP() []byte {
 }
 
 var file_grnforge_gateway_v1_job_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_grnforge_gateway_v1_job_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_grnforge_gateway_v1_job_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_grnforge_gateway_v1_job_proto_goTypes = []any{
 	(Job_State)(0),                // 0: grnforge.gateway.v1.Job.State
 	(*Job)(nil),                   // 1: grnforge.gateway.v1.Job
-	(*Input)(nil),                 // 2: grnforge.gateway.v1.Input
-	(*JobProgress)(nil),           // 3: grnforge.gateway.v1.JobProgress
-	(*GeneList)(nil),              // 4: grnforge.gateway.v1.GeneList
-	(*Options)(nil),               // 5: grnforge.gateway.v1.Options
-	(*status.Status)(nil),         // 6: google.rpc.Status
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
-	(*Prior)(nil),                 // 8: grnforge.gateway.v1.Prior
-	(*Samples)(nil),               // 9: grnforge.gateway.v1.Samples
-	(*Preparation)(nil),           // 10: grnforge.gateway.v1.Preparation
-	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
+	(*Comparison)(nil),            // 2: grnforge.gateway.v1.Comparison
+	(*Input)(nil),                 // 3: grnforge.gateway.v1.Input
+	(*JobProgress)(nil),           // 4: grnforge.gateway.v1.JobProgress
+	(*GeneList)(nil),              // 5: grnforge.gateway.v1.GeneList
+	(*Options)(nil),               // 6: grnforge.gateway.v1.Options
+	(*status.Status)(nil),         // 7: google.rpc.Status
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(*Prior)(nil),                 // 9: grnforge.gateway.v1.Prior
+	(*Samples)(nil),               // 10: grnforge.gateway.v1.Samples
+	(*Preparation)(nil),           // 11: grnforge.gateway.v1.Preparation
+	(*durationpb.Duration)(nil),   // 12: google.protobuf.Duration
 }
 var file_grnforge_gateway_v1_job_proto_depIdxs = []int32{
-	4,  // 0: grnforge.gateway.v1.Job.regulators:type_name -> grnforge.gateway.v1.GeneList
-	4,  // 1: grnforge.gateway.v1.Job.targets:type_name -> grnforge.gateway.v1.GeneList
-	5,  // 2: grnforge.gateway.v1.Job.options:type_name -> grnforge.gateway.v1.Options
+	5,  // 0: grnforge.gateway.v1.Job.regulators:type_name -> grnforge.gateway.v1.GeneList
+	5,  // 1: grnforge.gateway.v1.Job.targets:type_name -> grnforge.gateway.v1.GeneList
+	6,  // 2: grnforge.gateway.v1.Job.options:type_name -> grnforge.gateway.v1.Options
 	0,  // 3: grnforge.gateway.v1.Job.state:type_name -> grnforge.gateway.v1.Job.State
-	3,  // 4: grnforge.gateway.v1.Job.progress:type_name -> grnforge.gateway.v1.JobProgress
-	6,  // 5: grnforge.gateway.v1.Job.error:type_name -> google.rpc.Status
-	7,  // 6: grnforge.gateway.v1.Job.create_time:type_name -> google.protobuf.Timestamp
-	7,  // 7: grnforge.gateway.v1.Job.end_time:type_name -> google.protobuf.Timestamp
-	8,  // 8: grnforge.gateway.v1.Job.prior:type_name -> grnforge.gateway.v1.Prior
-	9,  // 9: grnforge.gateway.v1.Job.samples:type_name -> grnforge.gateway.v1.Samples
-	10, // 10: grnforge.gateway.v1.Job.preparation:type_name -> grnforge.gateway.v1.Preparation
-	2,  // 11: grnforge.gateway.v1.Job.inputs:type_name -> grnforge.gateway.v1.Input
-	7,  // 12: grnforge.gateway.v1.Job.expire_time:type_name -> google.protobuf.Timestamp
-	11, // 13: grnforge.gateway.v1.JobProgress.time_left:type_name -> google.protobuf.Duration
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	4,  // 4: grnforge.gateway.v1.Job.progress:type_name -> grnforge.gateway.v1.JobProgress
+	7,  // 5: grnforge.gateway.v1.Job.error:type_name -> google.rpc.Status
+	8,  // 6: grnforge.gateway.v1.Job.create_time:type_name -> google.protobuf.Timestamp
+	8,  // 7: grnforge.gateway.v1.Job.end_time:type_name -> google.protobuf.Timestamp
+	9,  // 8: grnforge.gateway.v1.Job.prior:type_name -> grnforge.gateway.v1.Prior
+	10, // 9: grnforge.gateway.v1.Job.samples:type_name -> grnforge.gateway.v1.Samples
+	11, // 10: grnforge.gateway.v1.Job.preparation:type_name -> grnforge.gateway.v1.Preparation
+	3,  // 11: grnforge.gateway.v1.Job.inputs:type_name -> grnforge.gateway.v1.Input
+	8,  // 12: grnforge.gateway.v1.Job.expire_time:type_name -> google.protobuf.Timestamp
+	2,  // 13: grnforge.gateway.v1.Job.comparison:type_name -> grnforge.gateway.v1.Comparison
+	12, // 14: grnforge.gateway.v1.JobProgress.time_left:type_name -> google.protobuf.Duration
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_gateway_v1_job_proto_init() }
@@ -557,7 +665,7 @@ func file_grnforge_gateway_v1_job_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_gateway_v1_job_proto_rawDesc), len(file_grnforge_gateway_v1_job_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
