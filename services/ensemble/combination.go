@@ -131,7 +131,8 @@ func (c *combination) fit(ctx context.Context) (err error) {
 	}
 	settings := c.genereOptions()
 	guesses := settings != nil && !settings.GetPaper()
-	if given := c.model.GetWeights(); len(given) > 2 && slices.Min(given) == slices.Max(given) && (c.isAuto() || guesses) {
+	isWeighted := slices.ContainsFunc(c.request.GetMembers(), func(m *ensemblev1.Member) bool { return m.GetWeight() > 0 })
+	if len(c.members) > 2 && !isWeighted && (c.isAuto() || guesses) {
 		if c.model.Weights, err = c.data.Table.Diversity(ctx); err != nil {
 			return err
 		}

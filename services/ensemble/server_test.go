@@ -92,3 +92,25 @@ func TestCombineRefusesAMemberOfAnotherShape(t *testing.T) {
 		t.Errorf("got %v, want BAD_MATRIX", err)
 	}
 }
+
+func TestCombineRefusesRequestsThatDoNotHangTogether(t *testing.T) {
+	client := ensemblev1.NewEnsembleServiceClient(nodetest.Start(t))
+	pairs := member(0, 1, 2, 3, 4, 5, 6).GetScores()
+	for name, r := range map[string]*ensemblev1.CombineRequest{
+		"rows out of range":      {Rows: []uint32{0, 1, 3}, Output: ensemblev1.CombineRequest_OUTPUT_SCORES},
+		"some rows of no ranks":  {Rows: []uint32{0, 1, 2}, Output: ensemblev1.CombineRequest_OUTPUT_SCORES},
+		"too few weights":        {Model: &ensemblev1.Model{Weights: []float64{1}}},
+		"a view of other member": {Model: &ensemblev1.Model{Weights: []float64{1, 1}, Views: []*ensemblev1.View{{Members: []uint32{2}, LogOdds: []float64{1, 1}, Weight: 1}}}},
+		"a short lesson":         {Model: &ensemblev1.Model{Weights: []float64{1, 1}, Lesson: &ensemblev1.Lesson{Alone: []float64{1, 1}, Trust: 1}}},
+		"too few groups":         {Known: &ensemblev1.Known{Edges: pairs, Groups: []int32{1}}},
+	} {
+		r.Members, r.Regulators, r.Targets = []*ensemblev1.Member{{Scores: pairs}, {Scores: pairs}}, []uint32{0, 1}, []uint32{0, 1, 2}
+		stream, err := client.Combine(t.Context(), r)
+		if err == nil {
+			_, err = stream.Recv()
+		}
+		if !rpc.InvalidRequest.Is(err) {
+			t.Errorf("%s: got %v, want INVALID_REQUEST", name, err)
+		}
+	}
+}

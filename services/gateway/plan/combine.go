@@ -26,7 +26,7 @@ type combiner struct {
 }
 
 var combiners = []combiner{
-	{entry{name: auto, description: "The default: logrank, with near-copies sharing one vote. It learns from any known edges. One method alone keeps its scores."}, ensemblev1.Combiner_COMBINER_UNSPECIFIED},
+	{entry{name: auto, description: "The default: logrank, in which near-copies among other tools' rankings share one vote. It learns from any known edges. One method alone keeps its scores."}, ensemblev1.Combiner_COMBINER_UNSPECIFIED},
 	{entry{name: "logrank", description: "The mean of -log(rank), which trusts each method's best edges most."}, ensemblev1.Combiner_COMBINER_LOGRANK},
 	{entry{name: "borda", description: "The mean rank."}, ensemblev1.Combiner_COMBINER_BORDA},
 	{entry{name: "topk", description: "The k-th best rank."}, ensemblev1.Combiner_COMBINER_TOPK},
@@ -112,6 +112,12 @@ func (p *Plan) members(ctx context.Context, results engine.Results, data *prepar
 			return nil, err
 		}
 		all = append(all, members...)
+	}
+	if p.rankings() == nil && p.combiner.name == auto {
+		// Among the built-in methods those that agree are the good ones, and sharing their vote measures worse.
+		for _, member := range all {
+			member.Weight = cmp.Or(member.GetWeight(), 1)
+		}
 	}
 	return all, nil
 }

@@ -27,8 +27,8 @@ const (
 type Combiner int32
 
 const (
-	// A lone member keeps its own scores. Several are combined by log rank, and if their weights
-	// are equal, near-copies share one vote. Known edges are learnt from, if that is seen to help.
+	// A lone member keeps its own scores. Several are combined by log rank, and if none has
+	// a weight, near-copies share one vote. Known edges are learnt from, if that is seen to help.
 	Combiner_COMBINER_UNSPECIFIED Combiner = 0
 	// The weighted mean of ln((pairs + 1) / rank).
 	Combiner_COMBINER_LOGRANK Combiner = 1
