@@ -16,8 +16,8 @@ import (
 	"github.com/grnforge/grnforge/internal/random"
 )
 
-// ErrNothingToLearn means that no method tells any two pairs apart, or that all pairs are known.
-var ErrNothingToLearn = errors.New("GENERE needs pairs that the methods score differently, and some that are not known edges")
+// ErrNothingToLearn means that no method tells any two pairs apart, or that too few are unlabelled.
+var ErrNothingToLearn = errors.New("GENERE needs pairs that the methods score differently, and three or more that are not known edges")
 
 // Settings shape a run.
 type Settings struct {
@@ -87,10 +87,10 @@ type Result struct {
 // Run scores the pairs, given the rising numbers of any that are known edges. It overwrites x.
 func Run(ctx context.Context, x Features, known []int32, s Settings, progress func(fraction float64, note string)) (*Result, error) {
 	low, scale, varying := x.rescale()
-	if varying == nil || len(known) >= x.Len() {
+	if varying == nil || x.Len()-len(known) < 3 {
 		return nil, ErrNothingToLearn
 	}
-	k := max(1, min(s.Labelled, (x.Len()-len(known)-1)/2))
+	k := min(s.Labelled, (x.Len()-len(known)-1)/2)
 	start, kept := known, known
 	if len(known) == 0 {
 		if start = top(x.means(s.StartWeights), k); !s.RetractStart {
