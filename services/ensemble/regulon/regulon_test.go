@@ -59,9 +59,9 @@ func must[T any](t *testing.T) func(T, error) T {
 	}
 }
 
-func (w world) learn(t *testing.T, edges []Edge, groups []int32) (*Model, Report) {
+func (w world) learn(t *testing.T, edges []Edge) (*Model, Report) {
 	t.Helper()
-	model, report, err := Learn(t.Context(), w.Data, NewKnown(edges, targets), groups, 0, func(float64, string) {})
+	model, report, err := Learn(t.Context(), w.Data, NewKnown(edges, targets), nil, 0, func(float64, string) {})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +70,7 @@ func (w world) learn(t *testing.T, edges []Edge, groups []int32) (*Model, Report
 
 func TestLearnsTheRegulatorsAndSignsOfOtherTargets(t *testing.T) {
 	w := newWorld(t, 60)
-	model, report := w.learn(t, w.edges[:targets/2], nil)
+	model, report := w.learn(t, w.edges[:targets/2])
 	if model.Trust != 1 || !model.ByActivity || report.Learnt < 2*max(report.Alone, report.Degree) {
 		t.Errorf("got trust %v and %+v", model.Trust, report)
 	}
@@ -98,7 +98,7 @@ func TestEqualRegulonsDoNotBetrayLabelsByTheirDegree(t *testing.T) {
 			equal = append(equal, e)
 		}
 	}
-	if model, report := w.learn(t, equal, nil); len(equal) != 50 || math.Abs(model.Learnt[logDegree]) > 1e-3 || model.Trust != 1 {
+	if model, report := w.learn(t, equal); len(equal) != 50 || math.Abs(model.Learnt[logDegree]) > 1e-3 || model.Trust != 1 {
 		t.Errorf("from %d edges, got %+v and %+v", len(equal), model, report)
 	}
 }
@@ -106,7 +106,7 @@ func TestEqualRegulonsDoNotBetrayLabelsByTheirDegree(t *testing.T) {
 func TestLearnsFromASingleRegulator(t *testing.T) {
 	w := newWorld(t, 60)
 	single := slices.DeleteFunc(slices.Clone(w.edges), func(e Edge) bool { return e.Col != 2 })
-	if model, report := w.learn(t, single, nil); model.Trust == 0 || report.Learnt < 0.5 {
+	if model, report := w.learn(t, single); model.Trust == 0 || report.Learnt < 0.5 {
 		t.Errorf("got trust %v and %+v", model.Trust, report)
 	}
 }
@@ -118,11 +118,11 @@ func TestAWrongOrTinyListEarnsNoTrust(t *testing.T) {
 		for i, row := range random.New(seed, "shuffle").Perm(targets) {
 			wrong[i].Row = row
 		}
-		if model, report := w.learn(t, wrong, nil); model.Trust != 0 || model.ByActivity {
+		if model, report := w.learn(t, wrong); model.Trust != 0 || model.ByActivity {
 			t.Errorf("shuffle %d: got trust %v and %+v", seed, model.Trust, report)
 		}
 	}
-	if model, report := w.learn(t, w.edges[:3], nil); model.Trust != 0 || report.Folds != 0 {
+	if model, report := w.learn(t, w.edges[:3]); model.Trust != 0 || report.Folds != 0 {
 		t.Errorf("three edges: got trust %v and %+v", model.Trust, report)
 	}
 }
