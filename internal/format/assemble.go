@@ -25,7 +25,7 @@ func (t *tableReader) takeAnnotationRows() {
 			}
 		}
 		named := t.options.describesSamples(label) || strings.EqualFold(label, "series") || strings.EqualFold(label, "time") || sampleAnnotationHeadings.has(label)
-		if t.hints.has(label) || !named && !(len(cells) > 1 && all(cells, isWord)) {
+		if t.hints.has(label) || !named && (len(cells) < 2 || !all(cells, isWord)) {
 			return
 		}
 		if named {
