@@ -90,7 +90,7 @@ func mapThenReduce(context.Context, *engine.Record) ([]engine.Stage, error) {
 	}, nil
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -99,22 +99,27 @@ func check(t *testing.T, err error) {
 
 // start runs an engine with two competing steppers and a worker, until stop or the end of the test.
 func start(t *testing.T, dir string, before func(context.Context, uint64) error) (_ *engine.Engine, stop func()) {
-	log := slog.New(slog.DiscardHandler)
 	embedded, err := engine.Embed(dir, false, log)
 	check(t, err)
-	e, err := engine.Open(t.Context(), embedded, log)
+	return run(t, embedded, mapThenReduce, func(cache *parts.Cache) scoringv1.ScoringServiceServer { return echo{cache: cache, before: before} })
+}
+
+var log = slog.New(slog.DiscardHandler)
+
+func run(t testing.TB, backend *engine.Backend, planner engine.Planner, service func(*parts.Cache) scoringv1.ScoringServiceServer) (_ *engine.Engine, stop func()) {
+	e, err := engine.Open(t.Context(), backend, log)
 	check(t, err)
 	cache := parts.NewCache(0)
 	server := rpc.NewServer(log, func(r grpc.ServiceRegistrar) {
 		typev1.RegisterPartServiceServer(r, parts.Service{Cache: cache})
-		scoringv1.RegisterScoringServiceServer(r, echo{cache: cache, before: before})
+		scoringv1.RegisterScoringServiceServer(r, service(cache))
 	})
 	conn, err := rpc.InMemory(server)
 	check(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	var loops sync.WaitGroup
 	for range 2 {
-		loops.Go(func() { _ = e.Advance(ctx, mapThenReduce) })
+		loops.Go(func() { _ = e.Advance(ctx, planner) })
 	}
 	loops.Go(func() {
 		_ = e.Work(ctx, scoringv1.ScoringService_ServiceDesc.ServiceName, conn, semaphore.NewWeighted(shards))
@@ -124,13 +129,13 @@ func start(t *testing.T, dir string, before func(context.Context, uint64) error)
 		loops.Wait()
 		conn.Close()
 		server.Stop()
-		embedded.Close()
+		backend.Close()
 	})
 	t.Cleanup(stop)
 	return e, stop
 }
 
-func submit(t *testing.T, e *engine.Engine) {
+func submit(t testing.TB, e *engine.Engine) {
 	record, err := e.Create(t.Context(), job, func(*engine.Writer) (proto.Message, error) { return &emptypb.Empty{}, nil })
 	check(t, err)
 	check(t, e.Start(t.Context(), record))
