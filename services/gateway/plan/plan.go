@@ -29,6 +29,9 @@ func New(job *gatewayv1.StoredJob) (_ *Plan, err error) {
 		return nil, err
 	}
 	p := &Plan{job: job, shape: shapeOf(job)}
+	if err := p.checkArcRules(); err != nil {
+		return nil, err
+	}
 	if p.combiner, err = chooseCombiner(job.GetJob()); err != nil {
 		return nil, err
 	}
