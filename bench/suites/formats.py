@@ -65,7 +65,7 @@ def run() -> None:
 
 def public_files() -> Iterator[list[object]]:
     for path in sorted(data("formats").iterdir()):
-        flags = ["--sheet", "wt_log2_expression", "--genes-in", "rows"] if path.name.startswith("grnmap") else []
+        flags = ["--sheet", "wt_log2_expression"] if path.name.startswith("grnmap") else []
         read = json.loads(grnforge("check", path, "--json", *flags).output)
         yield [path.name, read["samples"], read["genes"], read["first_genes"][0], f"{read['total']:.7g}"]
 

@@ -42,6 +42,7 @@ mean rank, and the edges that a ranking lacks tie last.`,
 	f.method.register(cmd)
 	must(cmd.Flags().MarkHidden("method"))
 	f.running.register(cmd)
+	registerJob(cmd)
 	f.output.register(cmd)
 	return cmd
 }

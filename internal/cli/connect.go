@@ -69,7 +69,6 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.workDir, "work-dir", "", "`DIR` for the run's working files (default: the temporary directory)")
 	f.serverFlags.register(cmd.Flags(), "run on the grnforge server at `HOST:PORT`, not in this process (default: $GRNFORGE_SERVER)")
 	must(cmd.MarkFlagDirname("work-dir"))
-	registerJob(cmd)
 }
 
 func registerThreads(cmd *cobra.Command, threads *int) {

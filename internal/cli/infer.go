@@ -34,6 +34,7 @@ Progress and a summary go to standard error.`,
 	f.input.register(cmd)
 	f.method.register(cmd)
 	f.running.register(cmd)
+	registerJob(cmd)
 	f.output.register(cmd)
 	return cmd
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"crypto/rand"
+	"math"
 	"sync"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	enginev1 "github.com/grnforge/grnforge/gen/grnforge/engine/v1"
+	"github.com/grnforge/grnforge/internal/memory"
 )
 
 const (
@@ -26,7 +28,7 @@ func (e *Engine) Offer(ctx context.Context, services []string, slots int) error 
 	if err != nil {
 		return err
 	}
-	offer := &enginev1.Offer{Worker: rand.Text(), Services: services, Slots: int32(slots)}
+	offer := &enginev1.Offer{Worker: rand.Text(), Services: services, Slots: int32(slots), Memory: memory.Limit()}
 	for {
 		e.announce(offerSubject, offer)
 		select {
@@ -94,6 +96,20 @@ func (c *census) slots() map[string]int {
 		}
 	}
 	return slots
+}
+
+// WorkerMemory returns the memory of the smallest worker, as any may be given a shard. With none there is no limit.
+func (e *Engine) WorkerMemory() int64 {
+	if e.dir != "" {
+		return memory.Limit()
+	}
+	e.census.mu.Lock()
+	defer e.census.mu.Unlock()
+	least := int64(math.MaxInt64)
+	for _, worker := range e.census.workers {
+		least = min(least, worker.offer.GetMemory())
+	}
+	return least
 }
 
 // window is the most shards of a service that one job has in flight: two for each slot, so that the next

@@ -74,6 +74,9 @@ func orientationOf(corner string, rows, columns []string, hints nameSet) Orienta
 	if o := oneOf(areGenes(rows) || areSamples(columns), areGenes(columns) || areSamples(rows)); o != Unknown {
 		return o
 	}
+	if o := oneOf(areReplicateTimes(columns), areReplicateTimes(rows)); o != Unknown {
+		return o
+	}
 	return oneOf(isRowNumbers(columns), isRowNumbers(rows))
 }
 
@@ -97,4 +100,13 @@ func areGenes(labels []string) bool {
 
 func areSamples(labels []string) bool {
 	return most(labels[:min(len(labels), labelsMatched)], sampleLabel.MatchString)
+}
+
+// areReplicateTimes tells numbers that mostly repeat. Numeric identifiers of genes repeat only here and there.
+func areReplicateTimes(labels []string) bool {
+	distinct := map[string]bool{}
+	for _, label := range labels {
+		distinct[label] = true
+	}
+	return len(labels) > 0 && len(labels) <= labelsMatched && 2*len(distinct) <= len(labels) && all(labels, isNumber)
 }

@@ -34,6 +34,7 @@ var (
 	Unauthenticated  = Reason{"UNAUTHENTICATED", codes.Unauthenticated}
 	ForeignOrigin    = Reason{"FOREIGN_ORIGIN", codes.PermissionDenied}
 	LimitExceeded    = Reason{"LIMIT_EXCEEDED", codes.ResourceExhausted}
+	TooLarge         = Reason{"TOO_LARGE", codes.ResourceExhausted}
 	RateLimited      = Reason{"RATE_LIMITED", codes.ResourceExhausted}
 	StoreFull        = Reason{"STORE_FULL", codes.ResourceExhausted}
 	StoreUnavailable = Reason{"STORE_UNAVAILABLE", codes.Unavailable}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -16,8 +15,6 @@ import (
 	"github.com/grnforge/grnforge/internal/rpc"
 	"github.com/grnforge/grnforge/services/gateway/plan"
 )
-
-var tooLarge = rpc.Reason{Name: "TOO_LARGE", Code: codes.ResourceExhausted}
 
 // Check tells what a job would use and take, without starting it.
 func (s Server) Check(ctx context.Context, request *gatewayv1.CheckRequest) (*gatewayv1.CheckResponse, error) {
@@ -63,8 +60,8 @@ func (s Server) foresee(ctx context.Context, job *gatewayv1.StoredJob, response 
 	const longest = 100 * 365 * 24 * time.Hour
 	response.ExpectedTime = durationpb.New(time.Duration(min(p.Seconds(), longest.Seconds()) * float64(time.Second)))
 	response.ExpectedMemory = p.Bytes()
-	if limit := memory.Limit(); p.Bytes() > limit {
-		return tooLarge.Errorf("the job needs about %s of memory, and this process may use %s; "+
+	if limit := s.Engine.WorkerMemory(); p.Bytes() > limit {
+		return rpc.TooLarge.Errorf("the job needs about %s of memory, and the process that runs it may use %s; "+
 			"give it more, or use fewer genes (--regulators, --targets) or samples (--subset)", memory.Size(p.Bytes()), memory.Size(limit))
 	}
 	return nil
@@ -72,7 +69,7 @@ func (s Server) foresee(ctx context.Context, job *gatewayv1.StoredJob, response 
 
 // checkFit refuses a job that cannot fit in memory.
 func (s Server) checkFit(ctx context.Context, job *gatewayv1.StoredJob) error {
-	if p, err := plan.New(job); err != nil || p.Bytes() <= memory.Limit() {
+	if p, err := plan.New(job); err != nil || p.Bytes() <= s.Engine.WorkerMemory() {
 		return err
 	}
 	// It may yet fit without the genes that would be left out.

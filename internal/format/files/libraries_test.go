@@ -178,7 +178,7 @@ func TestPublicFiles(t *testing.T) {
 		{"grnmap_21_genes.xlsx", "wt_log2_expression", 13, 21, "ACE2", 73.4633004},
 	} {
 		t.Run(c.file, func(t *testing.T) {
-			table, err := readPath(realdata.Path(t, "formats", c.file), format.ReadOptions{Sheet: c.sheet, Hints: []string{"ACE2"}})
+			table, err := readPath(realdata.Path(t, "formats", c.file), format.ReadOptions{Sheet: c.sheet})
 			if err != nil {
 				t.Fatal(err)
 			}

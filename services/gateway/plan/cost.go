@@ -34,6 +34,11 @@ func (p *Plan) Bytes() int64 {
 		}
 	}
 	scoring += side * side * (bytesPerInverse*inverses + bytesToInvert*min(inverses, 1))
-	combining := bytesPerScore*min(p.shape.pairs(), 2*keptPairs)*float64(max(1, len(p.models))) + bytesPerEdge*min(p.shape.pairs(), network.MaxEdges)
+	scoring += bytesPerScore * float64(p.shape.regulators) * float64(p.shape.regulators) * float64(p.regulatorTables())
+	scores := bytesPerScore * min(p.shape.pairs(), 2*keptPairs)
+	if !p.isSharded() {
+		scores *= float64(max(1, len(p.models)))
+	}
+	combining := scores + bytesPerEdge*min(p.shape.pairs(), network.MaxEdges)
 	return int64(idle + max(copiesOnUpload*stored, scoring, combining))
 }

@@ -609,7 +609,9 @@ type Offer struct {
 	// The full names of its services.
 	Services []string `protobuf:"bytes,2,rep,name=services,proto3" json:"services,omitempty"`
 	// The number of shards that it runs at once.
-	Slots         int32 `protobuf:"varint,3,opt,name=slots,proto3" json:"slots,omitempty"`
+	Slots int32 `protobuf:"varint,3,opt,name=slots,proto3" json:"slots,omitempty"`
+	// The bytes of memory that it may use.
+	Memory        int64 `protobuf:"varint,4,opt,name=memory,proto3" json:"memory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -665,6 +667,13 @@ func (x *Offer) GetSlots() int32 {
 	return 0
 }
 
+func (x *Offer) GetMemory() int64 {
+	if x != nil {
+		return x.Memory
+	}
+	return 0
+}
+
 var File_grnforge_engine_v1_engine_proto protoreflect.FileDescriptor
 
 const file_grnforge_engine_v1_engine_proto_rawDesc = "" +
@@ -714,11 +723,12 @@ const file_grnforge_engine_v1_engine_proto_rawDesc = "" +
 	"\x05bytes\x18\x03 \x01(\x03R\x05bytes\"o\n" +
 	"\bSnapshot\x12+\n" +
 	"\x02id\x18\x01 \x01(\v2\x1b.grnforge.engine.v1.ShardIdR\x02id\x126\n" +
-	"\bprogress\x18\x02 \x01(\v2\x1a.grnforge.type.v1.ProgressR\bprogress\"Q\n" +
+	"\bprogress\x18\x02 \x01(\v2\x1a.grnforge.type.v1.ProgressR\bprogress\"i\n" +
 	"\x05Offer\x12\x16\n" +
 	"\x06worker\x18\x01 \x01(\tR\x06worker\x12\x1a\n" +
 	"\bservices\x18\x02 \x03(\tR\bservices\x12\x14\n" +
-	"\x05slots\x18\x03 \x01(\x05R\x05slotsB\xcd\x01\n" +
+	"\x05slots\x18\x03 \x01(\x05R\x05slots\x12\x16\n" +
+	"\x06memory\x18\x04 \x01(\x03R\x06memoryB\xcd\x01\n" +
 	"\x16com.grnforge.engine.v1B\vEngineProtoP\x01Z<github.com/grnforge/grnforge/gen/grnforge/engine/v1;enginev1\xa2\x02\x03GEX\xaa\x02\x12Grnforge.Engine.V1\xca\x02\x12Grnforge\\Engine\\V1\xe2\x02\x1eGrnforge\\Engine\\V1\\GPBMetadata\xea\x02\x14Grnforge::Engine::V1b\x06proto3"
 
 var (
