@@ -8,6 +8,8 @@ import (
 	"strconv"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/grnforge/grnforge/internal/memory"
 )
 
 // heapShare of the memory goes to the collector's limit. The rest is for what it does not count.
@@ -24,6 +26,8 @@ func Follow() {
 	if limit := int64(heapShare * float64(bytes)); limit > 0 && limit < debug.SetMemoryLimit(-1) && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(limit)
 	}
+	// The collector knows nothing of the address space or the machine's memory.
+	debug.SetMemoryLimit(memory.Limit())
 }
 
 // scheduled returns what Slurm, Grid Engine, LSF or PBS has granted, or 0 for what none states.

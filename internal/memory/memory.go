@@ -20,9 +20,6 @@ func Limit() int64 {
 	return limit
 }
 
-// Observe makes the collector work harder near the limit, which it does not know of by itself.
-func Observe() { debug.SetMemoryLimit(Limit()) }
-
 // roomInAddressSpace is what `ulimit -v` leaves at the start, less a fifth for threads and gaps.
 var roomInAddressSpace = sync.OnceValue(func() int64 {
 	if free, capped := freeAddressSpace(); capped {

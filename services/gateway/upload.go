@@ -125,7 +125,7 @@ func (in upload) receiveMatrix(header *gatewayv1.MatrixHeader) (*expression.Tabl
 			return nil, rpc.BadMatrix.Errorf("%s: the blocks hold more than the %d genes that the labels name", in.name, len(table.Genes))
 		}
 		if err := budget.Spend(len(block.GetPart().GetData())); err != nil {
-			return nil, tooLarge.Errorf("%s: %v", in.name, err)
+			return nil, rpc.TooLarge.Errorf("%s: %v", in.name, err)
 		}
 		rows, err := parts.DecodeGiven(block, table.Values.Cols)
 		if err != nil {
