@@ -2,8 +2,10 @@ package engine
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"net/url"
 	"strings"
@@ -47,7 +49,10 @@ func (c Cluster) Connect(ctx context.Context, log *slog.Logger) (*Backend, error
 	}
 	// The servers may be starting at the same moment as this process.
 	conn, err := nats.Connect(c.URLs, options...)
-	for giveUp := time.Now().Add(outage); errors.Is(err, nats.ErrNoServers) && time.Now().Before(giveUp) && pause(ctx, retryDelay); {
+	if mayPass(err) {
+		log.Warn("waiting for NATS", "error", err)
+	}
+	for giveUp := time.Now().Add(outage); mayPass(err) && time.Now().Before(giveUp) && pause(ctx, retryDelay); {
 		conn, err = nats.Connect(c.URLs, options...)
 	}
 	if err != nil {
@@ -61,6 +66,13 @@ func (c Cluster) Connect(ctx context.Context, log *slog.Logger) (*Backend, error
 		b.replicas = 3
 	}
 	return b, nil
+}
+
+// mayPass tells a server that is down or restarting from one that refuses this client, or is refused by it.
+func mayPass(err error) bool {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, noFile := errors.AsType[*fs.PathError](err)
+	return err != nil && !untrusted && !noFile && !errors.Is(err, nats.ErrAuthorization) && !errors.Is(err, nats.ErrSecureConnWanted)
 }
 
 // check reports whether a server is on another machine. Its errors quote no URL, which may hold a password.

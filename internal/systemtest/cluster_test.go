@@ -23,10 +23,10 @@ import (
 
 // cluster is the topology of deploy/: three NATS servers, two gateways and workers, all with TLS and credentials.
 type cluster struct {
-	t                        *testing.T
-	nats, gateways, workers  []*process
-	cert, password, token    string
-	natsURLs, gatewayAddress []string
+	t                          *testing.T
+	nats, gateways, workers    []*process
+	cert, key, password, token string
+	natsURLs, gatewayAddress   []string
 }
 
 // selfSigned returns the files of a certificate for loopback and of its key.
@@ -42,20 +42,24 @@ func selfSigned(t *testing.T) (cert, key string) {
 		writeFile(t, "key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: secret})))
 }
 
-func startCluster(t *testing.T) *cluster {
+func startNATS(t *testing.T) *cluster {
 	c := &cluster{t: t, password: "p" + rand.Text(), token: rand.Text()}
-	var key string
-	c.cert, key = selfSigned(t)
+	c.cert, c.key = selfSigned(t)
 	routes := []string{freeAddress(t), freeAddress(t), freeAddress(t)}
 	for i, route := range routes {
 		address := freeAddress(t)
 		c.natsURLs = append(c.natsURLs, "tls://"+address)
 		c.nats = append(c.nats, start(t, []string{
 			"SYSTEMTEST_ROLE=nats", fmt.Sprintf("NATS_NAME=n%d", i), "NATS_LISTEN=" + address, "NATS_STORE=" + t.TempDir(),
-			"NATS_CERT=" + c.cert, "NATS_KEY=" + key, "NATS_CA=" + c.cert, "NATS_PASSWORD=" + c.password,
+			"NATS_CERT=" + c.cert, "NATS_KEY=" + c.key, "NATS_CA=" + c.cert, "NATS_PASSWORD=" + c.password,
 			"NATS_CLUSTER_LISTEN=" + route, `NATS_ROUTES=["nats://` + strings.Join(routes, `", "nats://`) + `"]`,
 		}, "../../deploy/nats.conf"))
 	}
+	return c
+}
+
+func startCluster(t *testing.T) *cluster {
+	c := startNATS(t)
 	env := []string{
 		"GRNFORGE_SERVE_NATS=" + strings.Join(c.natsURLs, ","), "GRNFORGE_SERVE_NATS_USER=grnforge", "GRNFORGE_SERVE_NATS_CA=" + c.cert,
 		"GRNFORGE_SERVE_NATS_PASSWORD_FILE=" + writeFile(t, "password", c.password+"\n"), "GRNFORGE_SERVE_THREADS=1",
@@ -64,7 +68,7 @@ func startCluster(t *testing.T) *cluster {
 	for range 2 {
 		address := freeAddress(t)
 		c.gatewayAddress = append(c.gatewayAddress, address)
-		c.gateways = append(c.gateways, start(t, env, "serve", "gateway", "--listen", address, "--tls-cert", c.cert, "--tls-key", key, "--tokens", tokens))
+		c.gateways = append(c.gateways, start(t, env, "serve", "gateway", "--listen", address, "--tls-cert", c.cert, "--tls-key", c.key, "--tokens", tokens))
 	}
 	for _, service := range []string{"scoring", "scoring", "ensemble"} {
 		c.workers = append(c.workers, start(t, env, "serve", service))

@@ -81,3 +81,17 @@ func TestNoKillLosesAJobOrChangesItsBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestAWorkerWithTheWrongSecretsIsTurnedAway(t *testing.T) {
+	t.Parallel()
+	c := startNATS(t)
+	for want, flags := range map[string][]string{
+		"Authorization Violation": {"serve", "workers", "--nats-ca", c.cert, "--nats-password-file", writeFile(t, "password", "a guess")},
+		"certificate":             {"serve", "workers", "--nats-password-file", writeFile(t, "password", c.password)},
+	} {
+		p := start(t, nil, with(flags, "--nats-user", "grnforge", "--nats", c.natsURLs[0])...)
+		if code, log := p.wait(), p.errors.String(); code != 1 || !strings.Contains(log, want) || strings.Contains(log, "a guess") {
+			t.Errorf("got exit code %d and %q, want %q", code, log, want)
+		}
+	}
+}

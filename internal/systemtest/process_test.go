@@ -109,9 +109,9 @@ func start(t *testing.T, env []string, args ...string) *process {
 	p := &process{t: t, args: args, env: env}
 	p.start()
 	t.Cleanup(func() {
-		if p.kill(); t.Failed() {
+		if p.kill(); t.Failed() && !p.cmd.ProcessState.Success() {
 			log := p.errors.String()
-			t.Logf("%v:\n%s", args, log[max(0, len(log)-3000):])
+			t.Logf("%v:\n%s", args, log[max(0, len(log)-1500):])
 		}
 	})
 	return p
