@@ -1,0 +1,59 @@
+"""A matrix of samples by genes as the blocks of gene rows that the gateway takes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grnforge.type.v1.matrix_pb2 import Block
+from grnforge.type.v1.part_pb2 import Part
+
+_USUAL_BYTES = 2 << 20
+_MOST_BYTES = 8 << 20
+
+
+def blocks(values: Any) -> Iterator[Block]:
+    """Encodes an array, a DataFrame of numbers or a SciPy sparse matrix, which stays sparse. None is changed."""
+    if isinstance(values, pd.DataFrame) and is_sparse(values):
+        values = values.sparse.to_coo()
+    return _sparse_blocks(values) if hasattr(values, "tocsc") else _dense_blocks(values)
+
+
+def is_sparse(frame: pd.DataFrame) -> bool:
+    return all(isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in set(frame.dtypes))
+
+
+def _dense_blocks(values: Any) -> Iterator[Block]:
+    samples, genes = values.shape
+    step = max(1, _USUAL_BYTES // (4 * samples))
+    for start in range(0, genes, step):
+        if isinstance(values, pd.DataFrame):
+            band = values.iloc[:, start : start + step].astype(np.float64).to_numpy()
+        else:
+            band = values[:, start : start + step]
+        yield _dense(np.ma.filled(band.astype("<f4"), np.nan).T)
+
+
+def _dense(rows: Any) -> Block:
+    return Block(rows=len(rows), encoding=Block.ENCODING_DENSE, part=Part(data=rows.tobytes()))
+
+
+def _sparse_blocks(values: Any) -> Iterator[Block]:
+    columns = values.tocsc()
+    samples, genes = columns.shape
+    # Each gene's offset takes as much room as a value with its index.
+    ends = columns.indptr.astype(np.int64) + np.arange(genes + 1)
+    start = 0
+    while start < genes:
+        stop = max(start + 1, int(np.searchsorted(ends, ends[start] + _USUAL_BYTES // 8, "right")) - 1)
+        band = columns[:, start:stop].astype(np.float32)
+        band.sum_duplicates()
+        data = b"".join([band.indptr.astype("<i8"), band.indices.astype("<u4"), band.data.astype("<f4")])
+        if len(data) <= _MOST_BYTES:
+            yield Block(rows=stop - start, encoding=Block.ENCODING_SPARSE, part=Part(data=data))
+        else:  # one gene, seen in over a million samples
+            yield _dense(band.toarray().astype("<f4").reshape(1, samples))
+        start = stop

@@ -1,0 +1,53 @@
+"""pandas' labels and annotations as the texts that the gateway takes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grnforge.type.v1.table_pb2 import Column
+
+# The headings of a gene's second name, likeliest first, as in internal/format.
+NAME_HEADINGS = """genesymbol genesymbols symbol symbols prgenesymbol hgncsymbol mgisymbol featurename genename
+    genenames geneshortname varnames gene genes features name geneids geneid ensemblid ensemblids ensemblgeneid ensembl
+    accession featureid id""".split()  # noqa: SIM905
+
+
+def text(value: Any) -> str:
+    """Spells a cell as a file would: 2.0 as 2, and a missing one as nothing."""
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, float | np.floating):
+        return np.format_float_positional(value, trim="-")
+    return str(value)
+
+
+def texts(values: Iterable[Any]) -> list[str]:
+    if isinstance(values, pd.Series | pd.Index):
+        values = values.to_numpy()
+    return [text(value) for value in values]
+
+
+def columns(frame: pd.DataFrame) -> list[Column]:
+    return [Column(name=text(heading), texts=texts(cells)) for heading, cells in frame.items()]
+
+
+def is_counting(index: pd.Index[Any]) -> bool:
+    """Whether an index is pandas' default, which names nothing."""
+    return index.equals(pd.RangeIndex(len(index)))
+
+
+def second_names(genes: list[str], annotations: pd.DataFrame) -> list[str]:
+    by_heading = {re.sub(r"[\W_]", "", text(heading)).lower(): cells for heading, cells in annotations.items()}
+    for heading in NAME_HEADINGS:
+        if heading in by_heading and (names := texts(by_heading[heading])) != genes:
+            return names
+    return []

@@ -1,0 +1,120 @@
+"""Makes a dataset on the server from whatever holds the expression data."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import grpc
+import pandas as pd
+
+from grnforge import _files, _matrix
+from grnforge._blocks import blocks
+from grnforge._errors import InputError
+from grnforge._labels import is_counting, texts
+from grnforge._request import Inputs, choice
+from grnforge._server import send
+from grnforge.gateway.v1 import dataset_pb2
+from grnforge.gateway.v1.dataset_pb2 import Dataset, FileHeader
+from grnforge.gateway.v1.gateway_pb2 import DeleteDatasetRequest, UploadDatasetRequest
+from grnforge.gateway.v1.gateway_pb2_grpc import GatewayServiceStub
+from grnforge.gateway.v1.job_pb2 import Job
+from grnforge.gateway.v1.ranking_pb2 import RankingHeader, UploadRankingsRequest
+
+_ORIENTATIONS = {
+    None: dataset_pb2.GENES_IN_UNSPECIFIED,
+    "rows": dataset_pb2.GENES_IN_ROWS,
+    "columns": dataset_pb2.GENES_IN_COLUMNS,
+}
+# The labels of each axis that the server sees to tell which way a DataFrame lies.
+_PROBED_LABELS = 300
+
+
+def upload(gateway: GatewayServiceStub, data: Any, job: Job, inputs: Inputs) -> tuple[Dataset, list[str]]:
+    """Returns the dataset, and notes on how the data were taken."""
+    named = _columns_named(job)
+    header = FileHeader(
+        genes_in=choice("genes_in", inputs.get("genes_in"), _ORIENTATIONS),
+        expected_genes=job.regulators if job.HasField("regulators") else job.targets if job.HasField("targets") else None,
+        layer=inputs.get("layer") or "",
+        sheet=str(inputs.get("sheet") or ""),
+        sample_columns=named,
+    )
+    in_rows = header.genes_in == dataset_pb2.GENES_IN_ROWS
+    if _files.is_path(data):
+        _refuse(inputs, "a file", "gene_names")
+        return _send_file(gateway, header, _files.path_stream(data)), []
+    if isinstance(data, pd.DataFrame):
+        _refuse(inputs, "a DataFrame", "gene_names", "layer", "sheet")
+        frame = _matrix.labelled(data, named)
+        turned = not header.genes_in and _has_genes_in_rows(gateway, header, frame)
+        matrix = _matrix.from_frame(frame, named, in_rows or turned)
+        matrix.notes += ["Took the DataFrame's rows as the genes, by its labels."] * turned
+    elif hasattr(data, "obs") and hasattr(data, "layers"):
+        _refuse(inputs, "an AnnData", "gene_names", "sheet")
+        matrix = _matrix.from_anndata(data, inputs.get("layer"), in_rows)
+    else:
+        _refuse(inputs, "an array", "layer", "sheet")
+        matrix = _matrix.from_array(data, inputs.get("gene_names"), in_rows)
+    first = UploadDatasetRequest(matrix=matrix.header(named))
+    rest = (UploadDatasetRequest(block=block) for block in blocks(matrix.values))
+    return send(gateway.UploadDataset, itertools.chain([first], rest)), matrix.notes
+
+
+def upload_rankings(gateway: GatewayServiceStub, rankings: Mapping[str, _files.Rows]) -> tuple[Dataset, list[str]]:
+    def requests() -> Iterable[UploadRankingsRequest]:
+        for name, ranking in rankings.items():
+            yield UploadRankingsRequest(header=RankingHeader(name=name))
+            for chunk in _files.stream(ranking, name).chunks:
+                yield UploadRankingsRequest(chunk=chunk)
+
+    return send(gateway.UploadRankings, requests()), []
+
+
+def _columns_named(job: Job) -> Sequence[str]:
+    """The columns about the samples that a job expects the data themselves to have."""
+    samples = job.samples
+    if samples.HasField("file") or samples.columns:
+        return []
+    names = [samples.perturbed, samples.batch, job.comparison.column, *(condition.column for condition in samples.subset)]
+    return [name for name in dict.fromkeys(names) if name]
+
+
+def _refuse(inputs: Mapping[str, object], kind: str, *names: str) -> None:
+    for name in names:
+        if inputs.get(name) is not None:
+            raise InputError(f"{name} does not apply to {kind}")
+
+
+def _send_file(gateway: GatewayServiceStub, header: FileHeader, content: _files.Stream) -> Dataset:
+    header.name = content.name
+    chunks = (UploadDatasetRequest(chunk=chunk) for chunk in content.chunks if chunk)
+    return send(gateway.UploadDataset, itertools.chain([UploadDatasetRequest(file=header)], chunks))
+
+
+def _has_genes_in_rows(gateway: GatewayServiceStub, header: FileHeader, frame: pd.DataFrame) -> bool:
+    """Shows the server a corner of the labels, which it judges as it does a file's. Without evidence, rows are samples."""
+    if is_counting(frame.index) or frame.index.nlevels > 1:
+        return False
+    expected = list(header.expected_genes.names)
+    rows, columns = (_probed(labels, expected) for labels in (frame.index, frame.columns))
+    lines = ["\t".join(map(_quoted, [str(frame.index.name or ""), *columns]))]
+    lines += [_quoted(row) + "\t0.5" * len(columns) for row in rows]
+    try:
+        probe = _send_file(gateway, header, _files.Stream("labels", iter(["\n".join(lines).encode()])))
+    except grpc.RpcError as error:
+        if error.code() != grpc.StatusCode.INVALID_ARGUMENT:
+            raise
+        return False
+    gateway.DeleteDataset(DeleteDatasetRequest(name=probe.name))
+    return probe.reading.first_genes[0] in set(rows) - set(columns)
+
+
+def _probed(labels: pd.Index[Any], expected: list[str]) -> list[str]:
+    names, wanted = texts(labels), set(expected)
+    return sorted(names, key=lambda name: name not in wanted)[:_PROBED_LABELS]
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
