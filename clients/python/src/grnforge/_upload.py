@@ -36,7 +36,11 @@ def upload(gateway: GatewayServiceStub, data: Any, job: Job, inputs: Inputs) -> 
     named = _columns_named(job)
     header = FileHeader(
         genes_in=choice("genes_in", inputs.get("genes_in"), _ORIENTATIONS),
-        expected_genes=job.regulators if job.HasField("regulators") else job.targets if job.HasField("targets") else None,
+        expected_genes=job.regulators
+        if job.HasField("regulators")
+        else job.targets
+        if job.HasField("targets")
+        else None,
         layer=inputs.get("layer") or "",
         sheet=str(inputs.get("sheet") or ""),
         sample_columns=named,
@@ -57,6 +61,8 @@ def upload(gateway: GatewayServiceStub, data: Any, job: Job, inputs: Inputs) -> 
     else:
         _refuse(inputs, "an array", "layer", "sheet")
         matrix = _matrix.from_array(data, inputs.get("gene_names"), in_rows)
+    if isinstance(table := inputs.get("samples"), pd.DataFrame):
+        _match_by_index(matrix, table, job)
     first = UploadDatasetRequest(matrix=matrix.header(named))
     rest = (UploadDatasetRequest(block=block) for block in blocks(matrix.values))
     return send(gateway.UploadDataset, itertools.chain([first], rest)), matrix.notes
@@ -77,8 +83,22 @@ def _columns_named(job: Job) -> Sequence[str]:
     samples = job.samples
     if samples.HasField("file") or samples.columns:
         return []
-    names = [samples.perturbed, samples.batch, job.comparison.column, *(condition.column for condition in samples.subset)]
+    names = [
+        samples.perturbed,
+        samples.batch,
+        job.comparison.column,
+        *(condition.column for condition in samples.subset),
+    ]
     return [name for name in dict.fromkeys(names) if name]
+
+
+def _match_by_index(matrix: _matrix.Matrix, table: pd.DataFrame, job: Job) -> None:
+    """Has a table's rows matched to the samples by their indexes, as pandas would, where one of the two only counts."""
+    ours, theirs = matrix.samples or texts(range(matrix.values.shape[0])), texts(table.index)
+    if ours != theirs and set(ours) <= set(theirs):
+        matrix.samples = ours
+        if is_counting(table.index):
+            job.samples.columns.add(name="row", texts=theirs)
 
 
 def _refuse(inputs: Mapping[str, object], kind: str, *names: str) -> None:

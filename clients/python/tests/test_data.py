@@ -1,0 +1,127 @@
+"""Each form of data gives the command line's network."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse
+from conftest import HILL, ROOT, assert_same, cli_edges
+
+import grnforge
+from grnforge import _blocks, _labels
+
+
+def named(hill):
+    return hill.rename(index=lambda i: f"a{i}")
+
+
+FORMS = {
+    "frame": lambda x: (x, {}),
+    "path": lambda x: (HILL / "expression.tsv", {}),
+    "array": lambda x: (x.to_numpy(), {"gene_names": x.columns}),
+    "array with genes in rows": lambda x: (x.to_numpy().T, {"gene_names": list(x), "genes_in": "rows"}),
+    "csr": lambda x: (scipy.sparse.csr_matrix(x), {"gene_names": x.columns.to_numpy()}),
+    "coo": lambda x: (scipy.sparse.coo_array(x.to_numpy()), {"gene_names": x.columns}),
+    "named samples": lambda x: (named(x), {}),
+    "genes in rows": lambda x: (named(x).T, {}),
+    "genes in a first column": lambda x: (named(x).T.rename_axis("x").reset_index(), {}),
+    "nullable": lambda x: (x.astype("Float64"), {}),
+    "numbers as text": lambda x: (x.astype({"G7": str}), {}),
+    "sparse frame": lambda x: (x.astype(pd.SparseDtype(float, 0)), {}),
+    "column of words": lambda x: (x.assign(tissue="liver"), {}),
+    "index of two levels": lambda x: (x.set_axis(pd.MultiIndex.from_product([["a", "b"], range(60)])), {}),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_forms(form, hill, tfs, ridge):
+    data, arguments = FORMS[form](hill)
+    assert_same(grnforge.infer(data, regulators=tfs, method="ridge", **arguments), ridge)
+
+
+def test_default_method(hill, tfs):
+    expected = cli_edges("infer", HILL / "expression.tsv", "--regulators", HILL / "regulators.txt", "--seed", 3)
+    assert_same(grnforge.infer(hill, regulators=tfs, seed=3), expected)
+
+
+def test_labels_alone_turn_a_frame(hill):
+    turned = named(hill).T.rename(index=lambda gene: f"ENSG{int(gene[1:]):011}")
+    assert grnforge.check(turned)["genes"] == 100
+    assert grnforge.check(turned, genes_in="columns")["genes"] == 120
+
+
+def test_sparse_anndata_stays_sparse(cells, tenx, tmp_path, monkeypatch):
+    cells.write_h5ad(tmp_path / "cells.h5ad")
+    flags = ["--subset", "kind=B", "--subset", "kind=T", "--batch", "donor", "--regulators", tenx / "regulators.txt"]
+    expected = cli_edges("infer", tmp_path / "cells.h5ad", *flags)
+    for kind in (scipy.sparse.csr_matrix, scipy.sparse.csc_matrix):
+        monkeypatch.setattr(kind, "toarray", None)
+    monkeypatch.setattr(_blocks, "_USUAL_BYTES", 2000)
+    arguments = {"subset": {"kind": ["B", "T"]}, "batch": "donor", "regulators": tenx / "regulators.txt"}
+    assert_same(grnforge.infer(cells, **arguments), expected)
+
+
+def test_anndata_layers_views_and_files(cells, tenx, tmp_path):
+    import anndata
+
+    expected = cli_edges("infer", tenx, "--method", "ridge")
+    assert_same(grnforge.infer(tenx, method="ridge"), expected)
+    cells.write_h5ad(tmp_path / "cells.h5ad")
+    assert_same(grnforge.infer(anndata.read_h5ad(tmp_path / "cells.h5ad", backed="r"), method="ridge"), expected)
+    view = grnforge.infer(cells[cells.obs.donor == 2], method="ridge")
+    assert_same(grnforge.infer(cells, subset={"donor": 2}, method="ridge"), view)
+    cells.raw = cells.copy()
+    cells.layers["counts"] = cells.X.toarray()
+    cells.X = cells.X * 0
+    assert_same(grnforge.infer(cells, layer="counts", method="ridge"), expected)
+    assert_same(grnforge.infer(cells[:, :5], layer="raw", method="ridge"), expected)
+    with pytest.raises(grnforge.InputError, match=r"no matrix 'count'.*counts"):
+        grnforge.infer(cells, layer="count")
+
+
+def test_second_names_and_unknown_columns(cells):
+    assert set(grnforge.infer(cells, regulators=cells.var.gene_ids[:3], min_cells=0).TF) == set(cells.var_names[:3])
+    with pytest.raises(grnforge.InputError, match="donor"):
+        grnforge.infer(cells, batch="donr")
+
+
+def test_name_headings_are_the_servers():
+    source = "".join(path.read_text() for path in (ROOT / "internal" / "format").glob("*.go"))
+    assert re.search(r"nameHeadings = `(.*?)`", source, re.S)[1].split() == _labels.NAME_HEADINGS
+
+
+def test_repeated_and_unsorted_entries_are_summed_in_a_copy():
+    matrix = scipy.sparse.csc_matrix(([1.5, 2.0, 4.0, 8.0], [2, 0, 2, 1], [0, 3, 4]), shape=(3, 2))
+    found = grnforge.check(matrix, gene_names=["a", "b"])
+    assert (found["total"], found["non_zeros"]) == (15.5, 3)
+    assert matrix.indices.tolist() == [2, 0, 2, 1]
+
+
+def test_missing_values(hill):
+    gappy = hill.astype("Float64")
+    gappy.iloc[3, 4] = pd.NA
+    masked = np.ma.masked_array(hill.to_numpy(), gappy.isna().to_numpy())
+    assert grnforge.check(gappy)["missing"] == grnforge.check(masked, gene_names=hill.columns)["missing"] == 1
+
+
+def test_table_of_samples_is_matched_by_name(hill, tfs):
+    data = named(hill)
+    about = pd.DataFrame({"treated": [True, False] * 60}, index=data.index)[::-1]
+    edges = grnforge.infer(data, regulators=tfs, method="ridge", samples=about, subset={"treated": True})
+    assert_same(edges, grnforge.infer(data[::2], regulators=tfs, method="ridge"))
+
+
+def test_table_of_samples_is_matched_by_row_number(hill, tfs):
+    about, turned = pd.DataFrame({"half": [1] * 60 + [2] * 60}), hill[::-1]
+    edges = grnforge.infer(turned, regulators=tfs, method="ridge", samples=about, subset={"half": 2})
+    assert_same(edges, grnforge.infer(turned[:60], regulators=tfs, method="ridge"))
+    edges = grnforge.infer(hill, regulators=tfs, method="ridge", samples=about[::-1], subset={"half": 1})
+    assert_same(edges, grnforge.infer(hill[:60], regulators=tfs, method="ridge"))
+
+
+def test_odd_names_survive(hill, gold):
+    names = {"G74": '#a "b"', "G25": "nan", "G71": "ü\tx", "G75": "007"}
+    edges = grnforge.infer(hill.rename(columns=names), method="ridge", regulators=[names.get(g, g) for g in gold.TF])
+    assert set(names.values()) <= set(edges.TF)
+    assert grnforge.evaluate(edges, gold.replace(names))["found_edges"] == len(gold)
