@@ -11,7 +11,8 @@ linters:
         - (io.Closer).Close
         - (io.ReadCloser).Close
         - (*os.File).Close
-        - (*net.TCPListener).Close
+        - (net.Listener).Close
+        - (*net/http.Server).Close
         - (*google.golang.org/grpc.ClientConn).Close
         - os.RemoveAll
     depguard:
