@@ -125,6 +125,16 @@ def hidden() -> Rows:
         yield [seed, len(unmatched), unmatched.sum(), (r > 0.9).sum(), f"{r.min():.3f}"]
 
 
+def sizes() -> Rows:
+    for regulators, samples in [(5, 20), (5, 2000), (10, 900), (20, 60), (100, 200), (200, 50), (200, 2000)]:
+        unlisted = regulators // 5
+        folder = simulation(samples, 20, SEEDS[0], "--regulators", regulators, "--hidden", unlisted)
+        fit(folder)
+        unmatched = (read(TABLES / "atoms.tsv")["status"] == "unmatched").to_numpy()
+        found = matches(read(folder / "hidden.tsv"))[:, unmatched].max(axis=1, initial=0) > 0.9
+        yield [regulators, unlisted, samples, len(unmatched), unmatched.sum(), found.sum()]
+
+
 def pursuit() -> Rows:
     genes = standardised(read(data("bsubtilis") / "expression.tsv.gz").to_numpy().T).astype(np.float32)
     rng = np.random.default_rng(1)
@@ -162,7 +172,7 @@ def twelve_sets() -> Rows:
 
 
 def scale() -> Rows:
-    for targets, samples in [(4000, 100), (40000, 100), (1500, 2000), (1500, 20000)]:
+    for targets, samples in [(3000, 100), (30000, 100), (1500, 1000), (1500, 10000)]:
         folder = simulation(samples, 10, 1, "--targets", targets)
         run = fit(folder)
         atoms = len(read(TABLES / "atoms.tsv"))
@@ -183,6 +193,7 @@ def run() -> None:
         default(),
     )
     table(["Seed", "Atoms", "Unmatched", "Hidden regulators found, of 10", "Their lowest r"], hidden())
+    table(["Regulators", "Hidden", "Samples", "Atoms", "Unmatched", "Hidden regulators found"], sizes())
     table(
         ["scikit-learn", "grnforge", "Faster by", "Genes with the same atoms", "Largest gap in a coefficient"],
         pursuit(),

@@ -92,6 +92,9 @@ func TestAtomsAreThePlantedRegulators(t *testing.T) {
 			}
 			activities = append(activities, response.GetActivities().GetValues()...)
 		}
+		if len(atoms) != 8 {
+			t.Errorf("%+v: got %d atoms for 8 regulators", c, len(atoms))
+		}
 		for f, regulator := range b.Table.Values.Rows[:8] {
 			found := false
 			for j, atom := range atoms {

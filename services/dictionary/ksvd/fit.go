@@ -83,6 +83,8 @@ type learner struct {
 	users     [][]use
 	coder     omp.Coder
 	criterion omp.Criterion
+	// warmUntil is the last iteration of the warm-up.
+	warmUntil int
 }
 
 // course is what happens between iterations.
@@ -107,10 +109,7 @@ func Fit(ctx context.Context, genes gemm.Dense, s Settings, report func(Iteratio
 		plan = &chosenSize{learner: l, lowest: math.Inf(1)}
 	}
 	for number := 1; ; number++ {
-		if err := l.code(ctx, number); err != nil {
-			return nil, err
-		}
-		if err := l.update(ctx); err != nil {
+		if err := l.iterate(ctx, number <= l.warmUntil && number < s.Iterations); err != nil {
 			return nil, err
 		}
 		state := Iteration{Number: number, Atoms: l.atoms.Rows, Error: l.meanError()}
@@ -128,7 +127,7 @@ func Fit(ctx context.Context, genes gemm.Dense, s Settings, report func(Iteratio
 
 func newLearner(genes gemm.Dense, s Settings) (*learner, error) {
 	l := &learner{
-		Settings: s, rng: random.New(s.Seed, "dictionary/fit", s.Restart), genes: genes,
+		Settings: s, rng: random.New(s.Seed, "dictionary/fit", s.Restart), genes: genes, warmUntil: warmUp,
 		lost: make([]float32, genes.Rows), budgets: make([]int, genes.Rows),
 		codes: make([]omp.Code, genes.Rows), residuals: gemm.NewDense(genes.Rows, genes.Cols),
 	}
@@ -159,8 +158,15 @@ func newLearner(genes gemm.Dense, s Settings) (*learner, error) {
 	return l, nil
 }
 
+func (l *learner) iterate(ctx context.Context, warming bool) error {
+	if err := l.code(ctx, warming); err != nil {
+		return err
+	}
+	return l.update(ctx)
+}
+
 // code finds each gene's atoms.
-func (l *learner) code(ctx context.Context, iteration int) error {
+func (l *learner) code(ctx context.Context, warming bool) error {
 	if err := l.coder.Use(ctx, l.atoms); err != nil {
 		return err
 	}
@@ -170,7 +176,7 @@ func (l *learner) code(ctx context.Context, iteration int) error {
 		switch code := &l.codes[g]; {
 		case l.Budget != ByResidual:
 			l.coder.Fixed(code, products, l.budgets[g])
-		case iteration <= warmUp && iteration < l.Iterations:
+		case warming:
 			l.coder.Fixed(code, products, min(warmSparsity, l.Sparsity))
 		default:
 			// The pursuit is greedy, so the code that a gene has may be better than a fresh one.

@@ -24,13 +24,13 @@ func placed(t *testing.T, m matrix.Matrix) gemm.Dense {
 	return s.Genes
 }
 
-func planted(t *testing.T, count, samples int) (regulators, genes gemm.Dense) {
+func planted(t *testing.T, count, targets, samples int) (regulators, genes gemm.Dense) {
 	t.Helper()
-	b, err := simulate.Linear(simulate.LinearSettings{Regulators: count, Targets: 30 * count, Samples: samples, SNR: 20, Seed: 7})
+	b, err := simulate.Linear(simulate.LinearSettings{Regulators: count, Targets: targets, Samples: samples, SNR: 20, Seed: 7})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return placed(t, b.Table.Values.Slice(0, count)), placed(t, b.Table.Values.Slice(count, 31*count))
+	return placed(t, b.Table.Values.Slice(0, count)), placed(t, b.Table.Values.Slice(count, count+targets))
 }
 
 // fit also checks that atoms have length 1, and that the codes leave the error that was reported last.
@@ -76,7 +76,7 @@ func choosing(samples, most int) Settings {
 }
 
 func TestThePapersFitRecoversRegulators(t *testing.T) {
-	regulators, genes := planted(t, 50, 20)
+	regulators, genes := planted(t, 50, 1500, 20)
 	m, last := fit(t, genes, Settings{Atoms: 50, Sparsity: 4, Budget: Random, Samples: 20, Iterations: 200, Tolerance: 0.01})
 	if got := recovered(regulators, m); got <= 40 || !m.Settled || last.Number == 200 {
 		t.Errorf("recovered %d of 50 by %+v; the paper has over 80%%", got, last)
@@ -91,12 +91,30 @@ func TestThePapersFitRecoversRegulators(t *testing.T) {
 }
 
 func TestTheNumberOfAtomsIsFound(t *testing.T) {
-	for _, c := range []struct{ regulators, samples int }{{10, 100}, {50, 20}, {120, 60}} {
-		regulators, genes := planted(t, c.regulators, c.samples)
+	for _, c := range []struct{ regulators, targets, samples int }{
+		{5, 300, 20}, {5, 300, 200}, {8, 300, 900}, {10, 300, 100}, {50, 1500, 20}, {120, 3600, 60}, {130, 1500, 100}, {200, 1500, 300},
+	} {
+		regulators, genes := planted(t, c.regulators, c.targets, c.samples)
 		m, last := fit(t, genes, choosing(c.samples, genes.Rows/4))
-		if got := recovered(regulators, m); got < c.regulators*96/100 || m.Atoms.Rows > c.regulators*11/10 || !m.Settled {
+		if got := recovered(regulators, m); got < c.regulators-c.regulators/50 || m.Atoms.Rows > c.regulators*21/20 || !m.Settled {
 			t.Errorf("%+v: recovered %d by %+v", c, got, last)
 		}
+	}
+}
+
+// Replicates add samples but no dimensions, so here the regulators do outnumber their rank.
+func TestReplicatesKeepTheirAtoms(t *testing.T) {
+	replicated := func(d gemm.Dense) gemm.Dense {
+		var values []float32
+		for i := range d.Rows {
+			values = append(values, slices.Repeat(d.Row(i)[:20], 2)...)
+		}
+		return placed(t, matrix.FromDense(40, values))
+	}
+	regulators, genes := planted(t, 50, 1500, 20)
+	m, last := fit(t, replicated(genes), choosing(40, 375))
+	if got := recovered(replicated(regulators), m); got < 48 {
+		t.Errorf("recovered %d of 50 by %+v", got, last)
 	}
 }
 
@@ -131,7 +149,7 @@ func TestDuplicateCollinearAndConstantGenes(t *testing.T) {
 }
 
 func TestAFitCanEndAtAnyIteration(t *testing.T) {
-	_, genes := planted(t, 8, 16)
+	_, genes := planted(t, 8, 240, 16)
 	for s := choosing(16, 60); s.Iterations > 0; s.Iterations = min(s.Iterations, 30) - 1 {
 		s.Budget = Budget(s.Iterations % 3)
 		if _, last := fit(t, genes, s); last.Number > s.Iterations {
@@ -141,7 +159,7 @@ func TestAFitCanEndAtAnyIteration(t *testing.T) {
 }
 
 func TestCancellingStopsAFit(t *testing.T) {
-	_, genes := planted(t, 8, 16)
+	_, genes := planted(t, 8, 240, 16)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	reports := 0

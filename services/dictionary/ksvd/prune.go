@@ -42,6 +42,8 @@ func (l *learner) appraise(ctx context.Context) ([]appraisal, error) {
 		for _, j := range usual.Atoms {
 			l.coder.Adaptive(&other, products, l.criterion, int(j))
 			a, loss := &appraisals[j], l.criterion.Nats(l.criterion.Cost(&other)/l.criterion.Cost(&usual))
+			// Three atoms can span the noise of three genes, so it takes minUsers genes to pay for an atom.
+			loss = min(loss, l.atomPrice()/(minUsers-2))
 			a.total, a.largest, a.users = a.total+max(0, loss), max(a.largest, loss), a.users+1
 			for _, heir := range other.Atoms {
 				if !slices.Contains(usual.Atoms, heir) {

@@ -1,6 +1,9 @@
 package ksvd
 
-import "context"
+import (
+	"context"
+	"math"
+)
 
 const (
 	// round is the number of iterations that new atoms get to prove themselves.
@@ -12,8 +15,8 @@ const (
 // firstAtoms is generous: spare atoms are quickly pruned, but too few merge regulators for good.
 func firstAtoms(genes int) int { return max(96, genes/8) }
 
-// chosenSize is the course that finds the number of atoms. Each round prunes the atoms that are not worth
-// their price and tries new ones. When rounds no longer shorten the description, it only prunes.
+// chosenSize is the course that finds the number of atoms. Each round unmixes the atoms, prunes those that are not
+// worth their price and tries new ones. When rounds no longer shorten the description, it adds no more.
 type chosenSize struct {
 	*learner
 	// lowest is the shortest description at the end of a round.
@@ -28,7 +31,7 @@ type chosenSize struct {
 func (l *chosenSize) settled(after Iteration) bool { return l.stalled && after.Number == l.end }
 
 func (l *chosenSize) renew(ctx context.Context, after Iteration) error {
-	if l.end > 0 || l.closing == 0 && (after.Number <= warmUp || after.Number%round != 0) {
+	if l.end > 0 || l.closing == 0 && (after.Number <= l.warmUntil || after.Number%round != 0) {
 		return nil
 	}
 	if l.closing == 0 {
@@ -38,19 +41,46 @@ func (l *chosenSize) renew(ctx context.Context, after Iteration) error {
 		slight *= min(1, (1-after.Error)/after.Error)
 		l.stalled, l.lowest = l.Tolerance > 0 && l.lowest-cost < slight, min(l.lowest, cost)
 	}
+	growing := l.closing == 0 && !l.stalled && after.Number+2*round < l.Iterations
+	if l.closing == 0 && !growing {
+		if err := l.tryIndependent(ctx); err != nil {
+			return err
+		}
+	}
+	if err := l.unmix(ctx); err != nil {
+		return err
+	}
 	worst := l.worstFitted()
 	if err := l.prune(ctx); err != nil {
 		return err
 	}
-	if l.closing == 0 && !l.stalled && after.Number+2*round < l.Iterations {
+	if growing && after.Number == warmUp+round && l.startedTooSmall(after) {
+		l.startAgain(after)
+		return nil
+	}
+	if growing {
 		l.grow(worst)
 		return nil
 	}
-	const few = 0.01
+	const few = 0.003
 	if l.closing++; l.closing == maxClosing || float64(after.Atoms-l.atoms.Rows) <= few*float64(after.Atoms) {
 		l.end = after.Number + polish
 	}
 	return nil
+}
+
+// startedTooSmall reports whether the first pruning found few atoms to spare, when there is room and time for many more.
+func (l *chosenSize) startedTooSmall(after Iteration) bool {
+	return 4*l.atoms.Rows > 3*after.Atoms && 2*l.Atoms >= 3*after.Atoms && l.Iterations > 3*after.Number
+}
+
+// startAgain fills the dictionary up with the worst-fitted genes, and warms it up anew.
+func (l *chosenSize) startAgain(after Iteration) {
+	for _, g := range l.worstFitted()[:l.Atoms-l.atoms.Rows] {
+		l.atoms.Rows++
+		setUnit(l.atoms.Row(l.atoms.Rows-1), l.genes.Row(g))
+	}
+	l.warmUntil, l.lowest = after.Number+warmUp, math.Inf(1)
 }
 
 // grow adds a tenth more atoms: the residuals of some of the worst-fitted quarter of the genes.

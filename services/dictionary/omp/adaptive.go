@@ -37,6 +37,12 @@ func (c Criterion) cost(residual float32, atoms int) float64 {
 	return float64(residual+noiseFloor) * c.penalties[atoms]
 }
 
+// Slack is by how much a code's residual may rise if that saves it an atom.
+func (c Criterion) Slack(code *Code) float64 {
+	k := len(code.Atoms)
+	return float64(code.Residual+noiseFloor) * (c.penalties[k]/c.penalties[k-1] - 1)
+}
+
 // Nats turns a cost, or the ratio of two, into a length of description.
 func (c Criterion) Nats(cost float64) float64 { return c.samples / 2 * math.Log(cost) }
 
