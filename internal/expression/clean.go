@@ -19,6 +19,8 @@ type Cleaning struct {
 	// Nameless, Gappy and Repeated are the genes that were dropped: those without a name, by
 	// their position; those that were mostly missing; and the lesser of those that share a name.
 	Nameless, Gappy, Repeated []string
+	// Unassigned are the rows in which a counting program sums the reads that it gave to no gene. They were dropped too.
+	Unassigned []string
 	// NamedByID are the genes that had only their second name.
 	NamedByID []string
 	// Filled are the genes in which missing values were filled in, of which there were FilledValues.
@@ -74,6 +76,13 @@ func isNoName(name string) bool {
 	return slices.Contains([]string{"", "NA", "N/A", "#N/A", "NaN", "-", "---"}, name)
 }
 
+// unassignedReads are the rows that HTSeq and STAR write among the genes.
+var unassignedReads = []string{
+	"__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique",
+	"no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique",
+	"N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous",
+}
+
 // dropUnusable returns the rows that have a name and enough values.
 func (t *Table) dropUnusable(c *Cleaning, tallies []tally) (kept []int) {
 	// A sample with no value at all counts against no gene.
@@ -94,6 +103,8 @@ func (t *Table) dropUnusable(c *Cleaning, tallies []tally) (kept []int) {
 		switch {
 		case isNoName(name):
 			c.Nameless = append(c.Nameless, fmt.Sprint("number ", i+1))
+		case slices.Contains(unassignedReads, name):
+			c.Unassigned = append(c.Unassigned, name)
 		case empty == t.Values.Cols || 2*(tallies[i].missing-empty) > t.Values.Cols-empty:
 			c.Gappy = append(c.Gappy, name)
 		default:

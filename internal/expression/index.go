@@ -2,7 +2,9 @@ package expression
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -15,7 +17,7 @@ const (
 	Exact Match = iota
 	// ByID is an exact match of a gene's second name.
 	ByID
-	// Loose ignores case and an identifier's version, and is the only such match.
+	// Loose ignores case, an identifier's version and R's respelling, and is the only such match.
 	Loose
 	// Ambiguous is no match: the name is loosely that of several genes.
 	Ambiguous
@@ -56,7 +58,11 @@ func (x Index) Find(name string) (int, Match) {
 	if row, found := x.ids[name]; found {
 		return row, ByID
 	}
-	switch row, found := x.loose[Loosely(name)]; {
+	row, found := x.loose[Loosely(name)]
+	if !found {
+		row, found = x.loose[inR(Loosely(name))]
+	}
+	switch {
 	case !found:
 		return -1, Absent
 	case row < 0:
@@ -75,6 +81,37 @@ func Loosely(name string) string {
 		return name[:dot]
 	}
 	return name
+}
+
+// inR spells a name in lower case as read.csv does in a header: nkx2-5 is nkx2.5, and 7sk is x7sk.
+func inR(name string) string {
+	if name != "" && unicode.IsDigit(rune(name[0])) && strings.ContainsFunc(name, unicode.IsLetter) {
+		name = "x" + name
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' {
+			return r
+		}
+		return '.'
+	}, name)
+}
+
+// Respell returns distinct names, each as genes spells it if it is found there. Names that
+// differ never become one, since the fly's Dl and dl are two genes.
+func Respell(names, genes []string) []string {
+	index, rows, claims := NewIndex(genes, nil), make([]int, len(names)), make([]int, len(genes))
+	for i, name := range names {
+		if rows[i], _ = index.Find(name); rows[i] >= 0 {
+			claims[rows[i]]++
+		}
+	}
+	respelled := slices.Clone(names)
+	for i, row := range rows {
+		if row >= 0 && claims[row] == 1 {
+			respelled[i] = genes[row]
+		}
+	}
+	return respelled
 }
 
 // Has reports whether a name finds a gene.

@@ -21,7 +21,7 @@ func (t *tableReader) takeAnnotationRows() {
 			if next < len(t.texts) && t.texts[next].after == len(cells) {
 				next++
 			} else {
-				cells = append(cells, knownText(strings.ToValidUTF8(r.cell(i), "\ufffd")))
+				cells = append(cells, knownText(readable(r.cell(i))))
 			}
 		}
 		named := t.options.describesSamples(label) || strings.EqualFold(label, "series") || strings.EqualFold(label, "time") || sampleAnnotationHeadings.has(label)
@@ -37,6 +37,10 @@ func (t *tableReader) takeAnnotationRows() {
 
 // table turns the rows to lie gene by gene, and gives each column of text its role.
 func (t *tableReader) table() (*expression.Table, error) {
+	if t.isLong() {
+		return nil, t.errorf(t.headerLine, "the table seems to have a row for each gene in each sample; "+
+			"give each sample a column, with pivot in pandas or pivot_wider in R")
+	}
 	if t.genesIn = t.bestOrientation(); t.genesIn == Unknown {
 		return nil, t.errorf(0, "cannot tell whether the genes are the rows (%s, ...) or the columns (%s, ...); "+
 			"say which with --genes-in rows or --genes-in columns", shown(t.texts[t.label].cells[0]), shown(t.names[0]))
@@ -44,8 +48,8 @@ func (t *tableReader) table() (*expression.Table, error) {
 	if err := t.checkShape(0); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(t.names, func(name string) bool { return !utf8.ValidString(name) }) {
-		return nil, t.errorAt(t.headerLine, "", errNotUTF8)
+	if err := t.decodeNames(); err != nil {
+		return nil, err
 	}
 	if t.label == absent {
 		return t.turned(nil), t.checkFirstGene()
@@ -58,6 +62,37 @@ func (t *tableReader) table() (*expression.Table, error) {
 		return t.turned(labels), nil
 	}
 	return t.asItLies(labels), nil
+}
+
+// decodeNames makes the samples' names readable, and refuses a gene's name that is not UTF-8.
+func (t *tableReader) decodeNames() error {
+	genes, samples := t.names, []string(nil)
+	if t.label != absent {
+		samples = t.texts[t.label].cells
+	}
+	if t.genesIn == GenesInRows {
+		genes, samples = samples, genes
+	}
+	for i, name := range samples {
+		samples[i] = readable(name)
+	}
+	switch i := slices.IndexFunc(genes, func(name string) bool { return !utf8.ValidString(name) }); {
+	case i < 0:
+		return nil
+	case t.genesIn == GenesInRows:
+		return t.errorAt(t.rowLines[i], "gene "+shown(genes[i]), errNotUTF8)
+	default:
+		return t.errorAt(t.headerLine, "gene "+shown(genes[i]), errNotUTF8)
+	}
+}
+
+// isLong reports whether the table has a row for each pair of a gene and a sample, as tidy data do.
+func (t *tableReader) isLong() bool {
+	const fewestRows = 6
+	repeats := func(c textColumn) bool {
+		return !isVaried(c.cells) && (geneHeadings.has(c.heading) || areGenes(c.cells))
+	}
+	return len(t.names) <= 2 && len(t.rowLines) >= fewestRows && len(t.texts) >= 2 && slices.ContainsFunc(t.texts, repeats) && !t.hints.has(t.names[0])
 }
 
 // turned returns a table whose rows were samples.
@@ -77,7 +112,7 @@ func (t *tableReader) turned(samples []string) *expression.Table {
 			for k, cell := range c.cells {
 				cells[k] = knownText(cell)
 			}
-			table.SampleColumns = append(table.SampleColumns, expression.Column{Name: strings.ToValidUTF8(c.heading, "\ufffd"), Cells: cells})
+			table.SampleColumns = append(table.SampleColumns, expression.Column{Name: readable(c.heading), Cells: cells})
 			described = append(described, c.heading)
 		}
 	}

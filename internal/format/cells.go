@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 // separator parts the cells of a line. A space stands for any run of spaces and tabs.
@@ -91,6 +93,15 @@ func checkName(name string) error {
 		return errNotUTF8
 	}
 	return nil
+}
+
+// readable takes text that is not UTF-8 for Windows-1252, in which Excel saves CSV. It is not
+// for the names of genes, which a wrong guess would misspell in the network.
+func readable(text string) string {
+	if !utf8.ValidString(text) {
+		text, _ = charmap.Windows1252.NewDecoder().String(text) // every byte has a meaning
+	}
+	return text
 }
 
 // quoted returns name as one cell that no reader takes for a comment or splits at sep.

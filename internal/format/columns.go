@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/grnforge/grnforge/internal/expression"
 )
@@ -38,10 +37,7 @@ func ReadSamples(name string, r io.Reader) (*SampleTable, error) {
 	}
 	table := &SampleTable{Columns: make([]expression.Column, len(header.cells))}
 	for i, heading := range header.cells {
-		if !utf8.ValidString(heading) {
-			return nil, d.errorAt(header.line, "", errNotUTF8)
-		}
-		table.Columns[i].Name = heading
+		table.Columns[i].Name = readable(heading)
 	}
 	err = d.eachCells(func(line int, cells []string) error {
 		if len(cells) > len(header.cells) {
@@ -100,12 +96,14 @@ func (d *delimited) eachCells(visit func(line int, cells []string) error) error 
 		parts, err = d.sep.split(parts[:0], text)
 		switch total += len(parts) + len(text)/bytesPerCell; {
 		case err != nil:
-		case !utf8.Valid(text):
-			err = errNotUTF8
 		case total > maxTextCells:
 			err = errManyCells
 		default:
-			err = visit(line, texts(parts))
+			cells := texts(parts)
+			for i, cell := range cells {
+				cells[i] = readable(cell)
+			}
+			err = visit(line, cells)
 		}
 		if err != nil {
 			return d.errorAt(line, "", err)

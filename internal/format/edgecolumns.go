@@ -1,7 +1,9 @@
 package format
 
 import (
+	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -9,6 +11,8 @@ import (
 // edgeColumns says where the parts of an edge are in a row.
 type edgeColumns struct {
 	regulator, target, score, sign int
+	// inhibition is a column of flags that count against the sign.
+	inhibition int
 	// width is the most cells that a row may have.
 	width int
 	// toImportance turns a score that is smaller for a better edge round. It is nil for any other.
@@ -21,7 +25,7 @@ func findEdgeColumns(d *delimited) (edgeColumns, error) {
 	if len(d.preview) == 0 {
 		return edgeColumns{}, d.errorf(0, "the list has no edges")
 	}
-	c := edgeColumns{regulator: absent, target: absent, score: absent, sign: absent, width: maxCells}
+	c := edgeColumns{regulator: absent, target: absent, score: absent, sign: absent, inhibition: inhibitionHeadings.first(header), width: maxCells}
 	width := len(header)
 	if header != nil {
 		c.width = width
@@ -31,26 +35,30 @@ func findEdgeColumns(d *delimited) (edgeColumns, error) {
 		}
 		header = make([]string, max(width, 2))
 	}
+	indexed := startsWithIndex(d.preview) || c.width != maxCells && (header[0] == "" || neutralHeadings.has(header[0]))
 	// claim gives the first free column that suits to a part that has none yet.
 	claim := func(part *int, suits func(i int) bool) {
 		for i := 0; i < len(header) && *part == absent; i++ {
-			isIndex := i == 0 && c.width != maxCells && (header[0] == "" || neutralHeadings.has(header[0]))
-			if !isIndex && !slices.Contains([]int{c.regulator, c.target, c.score, c.sign}, i) && suits(i) {
+			if (i > 0 || !indexed) && !slices.Contains([]int{c.regulator, c.target, c.score, c.sign, c.inhibition}, i) && suits(i) {
 				*part = i
 			}
 		}
 	}
-	headed := func(v vocabulary) func(int) bool { return func(i int) bool { return v.has(header[i]) } }
 	filled := func(i int) []string { return slices.DeleteFunc(column(d.preview, i), isMissing) }
 
-	claim(&c.regulator, headed(regulatorHeadings))
-	claim(&c.target, headed(targetHeadings))
-	claim(&c.score, headed(scoreHeadings))
-	claim(&c.sign, headed(signHeadings))
-	inUse := func(i int) bool { return slices.ContainsFunc(d.preview, func(r row) bool { return r.cell(i) != "" }) }
+	c.regulator, c.target = regulatorHeadings.first(header), targetHeadings.first(header)
+	c.score = scoreHeadings.first(header)
+	claim(&c.sign, func(i int) bool { return signHeadings.has(header[i]) && slices.ContainsFunc(filled(i), isSign) })
+	claim(&c.sign, func(i int) bool { return signHeadings.has(header[i]) })
+	inUse := func(i int) bool {
+		return slices.ContainsFunc(d.preview, func(r row) bool { return r.cell(i) != "" }) &&
+			(!all(filled(i), regulonDBAccession.MatchString) || !most(filled(i+1), isName) || most(filled(i+1), regulonDBAccession.MatchString))
+	}
 	claim(&c.regulator, inUse)
 	claim(&c.target, inUse)
-	claim(&c.score, func(i int) bool { return 2*count(filled(i), isNumber) >= max(1, len(filled(i))) })
+	claim(&c.score, func(i int) bool {
+		return 2*count(filled(i), isNumber) >= max(1, len(filled(i))) && !remarkHeadings.has(header[i]) && !arePublications(filled(i))
+	})
 	claim(&c.sign, func(i int) bool { return slices.ContainsFunc(filled(i), isSignWord) })
 	// The first signs of a list may all be unknown.
 	claim(&c.sign, func(i int) bool { return header[i] == "" && len(filled(i)) == 0 })
@@ -73,13 +81,39 @@ func findEdgeColumns(d *delimited) (edgeColumns, error) {
 	return c, nil
 }
 
+// startsWithIndex tells the row numbers that R and pandas write before the two genes, even without a header.
+// They may be in any order, as the rows were sorted since.
+func startsWithIndex(rows []row) bool {
+	first := column(rows, 0)
+	return all(first, isWhole) && isDistinct(first) && most(column(rows, 1), isName) && most(column(rows, 2), isName)
+}
+
+func isName(cell string) bool { return isWord(cell) && signOf(cell) == 0 }
+
+// arePublications tells PubMed identifiers, as in TRRUST, from large scores, which come in order.
+func arePublications(cells []string) bool {
+	falling := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(b, a)) }
+	return most(cells, publications.MatchString) && (!all(cells, isWhole) || !slices.IsSortedFunc(cells, falling))
+}
+
+// isPlaceholder reports whether a row is what R or pandas writes above columns that have no names.
+func isPlaceholder(r row, below []row) bool {
+	if r.cell(0) == "0" {
+		return isRowNumbers(r.cells) && most(column(below, 0), isWord)
+	}
+	return (r.cell(0) == "V1" && r.cell(1) == "V2" || r.cell(0) == "X1" && r.cell(1) == "X2") && len(below) > 0 &&
+		!slices.ContainsFunc(r.cells, isNumber) && !slices.ContainsFunc(slices.Concat(column(below, 0), column(below, 1)), placeholder.MatchString)
+}
+
+var placeholder = regexp.MustCompile(`^[VX]\d+$`)
+
 // takeEdgeHeader returns a heading for each column, or nil if the list has no header.
 func takeEdgeHeader(d *delimited) []string {
 	at := slices.IndexFunc(d.preview[:min(len(d.preview), titleRows+1)], namesBothEnds)
 	if at < 0 || isEdge(d.preview[at], d.preview[at+1:]) {
 		at = max(0, slices.IndexFunc(d.preview, func(r row) bool { return r.filled() > 1 }))
 		d.preview = d.preview[at:]
-		if at = 0; !headsNumbers(d.preview[0], d.preview[1:]) {
+		if at = 0; !headsNumbers(d.preview[0], d.preview[1:]) && !isPlaceholder(d.preview[0], d.preview[1:]) {
 			if namesBothEnds(d.comment) && len(d.comment.cells) == usualWidth(d.preview) {
 				return d.comment.cells
 			}
@@ -123,6 +157,8 @@ func recurs(r row, below []row) bool {
 	genes := append(column(below, 0), column(below, 1)...)
 	return slices.Contains(genes, r.cell(0)) || slices.Contains(genes, r.cell(1))
 }
+
+func isSign(cell string) bool { return signOf(cell) != 0 }
 
 func isSignWord(cell string) bool { return !isNumber(cell) && signOf(cell) != 0 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/grnforge/grnforge/internal/expression"
 	"github.com/grnforge/grnforge/internal/memory"
@@ -113,8 +114,21 @@ func (e *edgeReader) addEdge() error {
 		}
 	}
 	e.list.Regulator, e.list.Target = push(e.list.Regulator, regulator), push(e.list.Target, target)
-	e.list.Sign = push(e.list.Sign, signOf(string(e.cell(e.sign))))
+	e.list.Sign = push(e.list.Sign, e.signOfRow())
 	return nil
+}
+
+func (e *edgeReader) signOfRow() int32 {
+	if e.inhibition == absent {
+		return signOf(string(e.cell(e.sign)))
+	}
+	flag := func(i int) int32 {
+		if set, _ := strconv.ParseBool(string(e.cell(i))); set {
+			return 1
+		}
+		return 0
+	}
+	return flag(e.sign) - flag(e.inhibition)
 }
 
 // push appends by doubling, which copies a long list a quarter as much as append does.

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/grnforge/grnforge/internal/expression"
 	"github.com/grnforge/grnforge/internal/matrix"
@@ -117,11 +116,8 @@ func (t *tableReader) readRow(line int, text []byte) (err error) {
 }
 
 func (t *tableReader) readText(column int, cell string) error {
-	if !utf8.ValidString(cell) {
-		if column == t.label {
-			return errNotUTF8
-		}
-		cell = strings.ToValidUTF8(cell, "\ufffd")
+	if column != t.label {
+		cell = readable(cell)
 	}
 	t.texts[column].cells = append(t.texts[column].cells, cell)
 	if column != t.time || !t.timed {

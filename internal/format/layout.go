@@ -10,7 +10,10 @@ import (
 // absent stands for a column that a file lacks.
 const absent = -1
 
-var errTotal = errors.New("a total is neither a gene nor a sample; remove it")
+var (
+	errTotal          = errors.New("a total is neither a gene nor a sample; remove it")
+	errOnlyStatistics = errors.New("the table holds statistics of genes, and no samples; give the counts or normalised values that they came from")
+)
 
 // layout says what the columns of an expression table hold.
 type layout struct {
@@ -31,7 +34,8 @@ type layout struct {
 type textColumn struct {
 	heading string
 	// after counts the columns of values at its left.
-	after int
+	after       int
+	isStatistic bool
 	// previewed are its cells in the preview, and cells those of all rows that have been read.
 	previewed, cells []string
 }
@@ -43,9 +47,12 @@ func findLayout(d *delimited, o ReadOptions, hints nameSet) (layout, error) {
 		return layout{}, err
 	}
 	l := layout{headerLine: header.line, label: absent, series: absent, time: absent}
+	isStatistic := statistics(header.cells, hints)
 	for i, heading := range header.cells {
 		cells := column(d.preview, i)
 		switch {
+		case isStatistic[i]:
+			l.texts = append(l.texts, textColumn{heading: heading, after: len(l.names), isStatistic: true})
 		case l.claim(heading, o), i == 0 && o.GenesIn == GenesInRows && !most(cells, isFraction), holdsText(heading, cells, i, len(l.names) > 0, hints):
 			l.texts = append(l.texts, textColumn{heading: heading, after: len(l.names), previewed: cells})
 		case totalHeadings.has(heading) && !hints.has(heading):
@@ -53,6 +60,9 @@ func findLayout(d *delimited, o ReadOptions, hints nameSet) (layout, error) {
 		default:
 			l.names = append(l.names, heading)
 		}
+	}
+	if len(l.names) == 0 && slices.Contains(isStatistic, true) {
+		return l, d.errorAt(header.line, "", errOnlyStatistics)
 	}
 	if len(l.names) == 0 {
 		return l, d.errorf(header.line, "found no column of numbers; cells must be parted by tabs, commas, semicolons or spaces")
@@ -101,7 +111,7 @@ func holdsText(heading string, cells []string, position int, afterValues bool, h
 	if afterValues {
 		names = geneHeadings.has(heading) || sampleHeadings.has(heading) || plain(heading) == "id" || plain(heading) == "index"
 	}
-	return annotationHeadings.has(heading) || sampleAnnotationHeadings.has(heading) || names && !most(cells, isFraction)
+	return isAnnotation(heading) || names && !most(cells, isFraction)
 }
 
 func isVaried(cells []string) bool {
@@ -114,7 +124,7 @@ func (l *layout) findLabel(o ReadOptions) int {
 	for i, c := range l.texts {
 		varied, merit := isVaried(c.previewed), 0
 		switch {
-		case i == l.series || i == l.time || o.describesSamples(c.heading) || sampleAnnotationHeadings.has(c.heading):
+		case c.isStatistic || i == l.series || i == l.time || o.describesSamples(c.heading) || sampleAnnotationHeadings.has(c.heading):
 		case isRowNumbers(c.previewed) && c.after == 0: // R and pandas put them before the real labels
 			merit = 2
 		case varied && annotationHeadings.has(c.heading):

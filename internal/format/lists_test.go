@@ -19,6 +19,8 @@ var savedNames = []string{
 	"Sox2\nMyc\n", "\ufeff Sox2 \r\n\r\n# curated\r\n\"Myc\"\r\nSox2", "TF\nSox2\nMyc\n", "Sox2, Myc\n", "Sox2 Myc",
 	"Sox2\tHMG box\nMyc\tbHLH\n", "Mouse factors\nfamily;Gene symbol\nHMG;Sox2\nbHLH;Myc\n",
 	"\"\",\"x\"\n\"1\",\"Sox2\"\n\"2\",\"Myc\"\n", "\"x\"\n\"1\" \"Sox2\"\n\"2\" \"Myc\"\n", ",0\n0,Sox2\n1,Myc\n", gzipped("Sox2\nMyc\n"),
+	"0\nSox2\nMyc\n", "0,Sox2\n1,Myc\n", "\"V1\"\n\"Sox2\"\n\"Myc\"\n", "\"1\" \"Sox2\"\n\"2\" \"Myc\"\n", "Family,Name\nHMG,Sox2\nbHLH,Myc\n",
+	"\"s\" \"f\"\n\"4\" \"Sox2\" \"a\"\n\"9\" \"Myc\" \"a\"\n", ",HGNC symbol,Is TF?\n0,Sox2,Yes\n1,Actb,No\n2,Myc,Yes\n",
 }
 
 func TestSavedNamesReadAlike(t *testing.T) {
@@ -45,6 +47,31 @@ func describeEdges(n *network.Network) string {
 		text = append(text, n.Genes[regulator]+">"+n.Genes[n.Target[i]])
 	}
 	return fmt.Sprint(text, n.Importance, n.Sign)
+}
+
+// publishedEdges follow the layouts of databases and tools.
+var publishedEdges = map[string]string{
+	"a\tb\tRepression\t22909821\nb\tc\tActivation\t17157788;9121\n": "[a>b b>c] [] [-1 1]", // TRRUST
+	"a\tb\t22909821\nb\tc\t17157788\n":                              "[a>b b>c] [2.290982e+07 1.7157788e+07] []",
+	"1)regulatorId\t2)regulatorName\t3)RegulatorGeneName\t4)regulatedId\t5)regulatedName\t6)function\nRDB1\tA\ta\tRDB2\tb\t-\n": "[a>b] [] [-1]",
+	"ECK125286586\ta\tECK120002816\tb\t+\n": "[a>b] [] [1]",
+	"source,target,source_genesymbol,target_genesymbol,is_directed,is_stimulation,is_inhibition\nP1,P2,a,b,1,0,1\nP2,P3,b,c,1,1,0\n": "[a>b b>c] [] [-1 1]",
+	"Source,TF,Target,PMID\nChIP,a,b,12\n":                  "[a>b] [] []",
+	"TF,Target,is_activation\na,b,0\nb,c,1\n":               "[a>b b>c] [] [0 1]",
+	"7\ta\tb\t2.5\n3\tb\tc\t1.5\n":                          "[a>b b>c] [2.5 1.5] []", // pandas with header=False
+	"\"V1\" \"V2\"\n\"1\" \"a\" \"b\"\n\"2\" \"b\" \"c\"\n": "[a>b b>c] [] []",
+	"0,1\na,b\nb,c\n":                                       "[a>b b>c] [] []",
+	"V1,V2\nV3,V4\n":                                        "[V1>V2 V3>V4] [] []",
+}
+
+func TestPublishedEdgeLists(t *testing.T) {
+	for text, want := range publishedEdges {
+		if got, err := ReadEdges("e", strings.NewReader(text)); err != nil {
+			t.Errorf("%q: %v", text, err)
+		} else if describeEdges(got) != want {
+			t.Errorf("%q: got %s, want %s", text, describeEdges(got), want)
+		}
+	}
 }
 
 var savedEdges = map[string]string{

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -14,6 +15,9 @@ func Unpack(r io.Reader) (io.ReadCloser, error) { return unpack(r) }
 
 // ExplainRead words the error of a failed read.
 func ExplainRead(err error) error { return explainRead(err) }
+
+// AreRowNumbers reports whether labels merely count up from 0 or 1.
+func AreRowNumbers(labels []string) bool { return isRowNumbers(labels) }
 
 // Listed spells the first of some names for a message.
 func Listed(names []string) string {
@@ -44,6 +48,9 @@ func NameColumns(headings []string) []string {
 				found = append(found, heading)
 			}
 		}
+	}
+	if slices.Contains(headings, "_index") { // where SeuratDisk puts the names of raw's genes
+		found = append(found, "_index")
 	}
 	return found
 }

@@ -89,13 +89,15 @@ func (c *TypedColumn) texts() ([]string, error) {
 
 func findTypedLayout(columns []TypedColumn, o ReadOptions) (l typedLayout, err error) {
 	var rowNumbers *TypedColumn
+	hints := newNameSet(o.Hints)
+	isStatistic := statistics(headingsOf(columns), hints)
 	for i := range columns {
 		switch c := &columns[i]; {
 		case o.GenesIn != GenesInRows && l.series == nil && strings.EqualFold(c.Name, "series"):
 			l.series = c
 		case o.GenesIn != GenesInRows && l.time == nil && strings.EqualFold(c.Name, "time"):
 			l.time = c
-		case slices.Contains(o.SampleColumns, c.Name):
+		case slices.Contains(o.SampleColumns, c.Name), isStatistic[i], c.IsNumeric && !c.IsIndex && isAnnotation(c.Name) && !hints.has(c.Name):
 			l.annotations = append(l.annotations, *c)
 		case c.IsWhole && c.Name == "":
 			rowNumbers = c // or identifiers, if there are no other labels
@@ -112,6 +114,9 @@ func findTypedLayout(columns []TypedColumn, o ReadOptions) (l typedLayout, err e
 	}
 	if l.label == nil {
 		l.label = rowNumbers
+	}
+	if len(l.values) == 0 && slices.Contains(isStatistic, true) {
+		return l, errOnlyStatistics
 	}
 	if len(l.values) == 0 {
 		return l, errors.New("found no column of numbers")

@@ -49,6 +49,7 @@ func accountOf(t *expression.Table, c *expression.Cleaning, asRead []string) *ga
 	}
 	a.Notes = append(a.Notes, valid(t.Notes)...)
 	a.omit("genes without a name", c.Nameless)
+	a.omit("rows that count the reads of no gene", c.Unassigned)
 	a.omit("genes that are missing in most samples", c.Gappy)
 	a.omit("genes that repeat the name of one with a higher mean", c.Repeated)
 	a.remark("Genes that go by their second name, for want of a first", c.NamedByID)

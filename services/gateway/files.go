@@ -69,11 +69,10 @@ func readFile[T any](file *gatewayv1.File, role string, parse func(string, io.Re
 	return parsed, nil
 }
 
-// namesIn returns the names of a list and of its file.
-func namesIn(list *gatewayv1.GeneList) ([]string, error) {
+// nameColumns returns the columns of a list's file that may name its genes, the likeliest first.
+func nameColumns(list *gatewayv1.GeneList) ([][]string, error) {
 	if list.GetFile() == nil {
-		return list.GetNames(), nil
+		return [][]string{nil}, nil
 	}
-	names, err := readFile(list.GetFile(), "the list of genes", format.ReadNames)
-	return append(names, list.GetNames()...), err
+	return readFile(list.GetFile(), "the list of genes", format.ReadNameColumns)
 }

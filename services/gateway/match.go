@@ -40,11 +40,11 @@ func (r *resolver) matchGenes(role string, list *gatewayv1.GeneList) (*gatewayv1
 	if list == nil {
 		return match, nil
 	}
-	names, err := namesIn(list)
+	columns, err := nameColumns(list)
 	if err != nil {
 		return nil, err
 	}
-	names = distinct(names)
+	names := distinct(append(r.bestColumn(role, columns), list.GetNames()...))
 	for i, row := range r.lookup(role+"s", names) {
 		if row < 0 {
 			match.Absent = append(match.Absent, names[i])
@@ -60,6 +60,21 @@ func (r *resolver) matchGenes(role string, list *gatewayv1.GeneList) (*gatewayv1
 	}
 	r.Notes = append(r.Notes, elsewhere...)
 	return match, nil
+}
+
+// bestColumn returns a list's likeliest column, unless another names far more genes, as symbols do beside unfamiliar identifiers.
+func (r *resolver) bestColumn(role string, columns [][]string) []string {
+	const farMore = 4
+	best, most := 0, 0
+	for i, names := range columns {
+		if found := len(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !r.index.Has(name) })); found > farMore*most {
+			best, most = i, found
+		}
+	}
+	if best > 0 {
+		r.notef("Took the %ss from the column with %s, which names more genes than the one with %s.", role, examples(columns[best]), examples(columns[0]))
+	}
+	return columns[best]
 }
 
 func (r *resolver) noMatch(source, what string, names []string, advice ...string) error {

@@ -72,6 +72,21 @@ func receiveRankings(stream gatewayv1.GatewayService_UploadRankingsServer) (rank
 	return rankings, nil
 }
 
+// spellAlike gives each gene the spelling of the first ranking that has it, and returns what it changed.
+func spellAlike(rankings []namedRanking) (changes []string) {
+	var genes []string
+	for _, r := range rankings {
+		respelled := expression.Respell(r.Genes, genes)
+		for i, name := range r.Genes {
+			if name != respelled[i] {
+				changes = append(changes, name+" as "+respelled[i])
+			}
+		}
+		r.Genes, genes = respelled, distinct(append(genes, respelled...))
+	}
+	return distinct(changes)
+}
+
 // genesOf returns the sorted genes of all rankings, and refuses one that has none in common with the rest.
 func genesOf(rankings []namedRanking) ([]string, error) {
 	var genes []string
@@ -96,6 +111,7 @@ func genesOf(rankings []namedRanking) ([]string, error) {
 }
 
 func storeRankings(w *engine.Writer, rankings []namedRanking) (*gatewayv1.Dataset, error) {
+	respelled := spellAlike(rankings)
 	genes, err := genesOf(rankings)
 	if err != nil {
 		return nil, err
@@ -135,6 +151,7 @@ func storeRankings(w *engine.Writer, rankings []namedRanking) (*gatewayv1.Datase
 		}
 	}
 	a := account{&gatewayv1.Account{}}
+	a.remark("Matched genes between rankings ignoring case and version", respelled)
 	a.omit("edges from a gene to itself", distinct(loops))
 	a.remark("Took negative scores as the worst, not as repression, in rankings that are not sorted by magnitude", negative)
 	a.remark(`Took larger scores as better in rankings whose scores rise; head the column "rank" or "pvalue" if smaller ones are`, rising)

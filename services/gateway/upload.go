@@ -80,13 +80,13 @@ func (s Server) UploadDataset(stream gatewayv1.GatewayService_UploadDatasetServe
 }
 
 func (in upload) receiveFile(header *gatewayv1.FileHeader) (*expression.Table, error) {
-	hints, err := namesIn(header.GetExpectedGenes())
+	expected, err := nameColumns(header.GetExpectedGenes())
 	if err != nil {
 		return nil, err
 	}
 	content := io.TeeReader(readChunks(in.stream.Recv), in.digest)
 	table, err := files.Read(in.name, content, format.ReadOptions{
-		GenesIn: orientations[header.GetGenesIn()], Hints: hints,
+		GenesIn: orientations[header.GetGenesIn()], Hints: append(slices.Concat(expected...), header.GetExpectedGenes().GetNames()...),
 		Layer: header.GetLayer(), Sheet: header.GetSheet(), SampleColumns: header.GetSampleColumns(),
 	})
 	if err == nil {

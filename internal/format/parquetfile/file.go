@@ -16,6 +16,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 
 	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/memory"
 )
 
 // Magic starts and ends a Parquet file.
@@ -37,6 +38,15 @@ func Open(r io.ReaderAt, size int64) (_ *File, err error) {
 	file, err := parquet.OpenFile(r, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return nil, damaged(err)
+	}
+	budget := memory.NewBudget()
+	for _, group := range file.Metadata().RowGroups {
+		for i := range group.Columns {
+			chunk := &group.Columns[i].MetaData
+			if err := checkPages(r, size, chunk, budget); err != nil {
+				return nil, damaged(fmt.Errorf("column %q: %w", strings.Join(chunk.PathInSchema, "."), err))
+			}
+		}
 	}
 	var pandas struct {
 		// An index that merely counts the rows is described here, and not stored.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/grnforge/grnforge/internal/expression"
@@ -23,6 +24,9 @@ const (
 // maxListLines is above the 6.8 million barcodes of a raw matrix, so that such a one gets its own message.
 const maxListLines = 1 << 23
 
+// listAsText matches the lists of a folder that was made by hand or comes from GEO, but not a user's marker_genes.txt.
+var listAsText = regexp.MustCompile(`^(GS[EM]\d.*)?(genes|features|barcodes)\.txt$`)
+
 // RoleOf tells which of a 10x folder's three files a path names, if any. The prefix is the rest
 // of the path: the folder, and the sample's name that GEO puts before each file's.
 func RoleOf(name string) (role, prefix string) {
@@ -30,6 +34,9 @@ func RoleOf(name string) (role, prefix string) {
 		return "", ""
 	}
 	name = strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
+	if listAsText.MatchString(path.Base(name)) {
+		name = strings.TrimSuffix(name, ".txt") + ".tsv"
+	}
 	for _, ending := range [][2]string{
 		{matrixRole, matrixRole}, {".mtx", matrixRole}, {barcodesRole, barcodesRole}, {featuresRole, featuresRole}, {"genes.tsv", featuresRole},
 	} {

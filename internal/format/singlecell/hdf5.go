@@ -101,7 +101,9 @@ func annotatedTable(m storedMatrix, genes, samples axis, genesInRows bool, optio
 	if err := m.read(t, genesInRows, nil); err != nil {
 		return nil, err
 	}
-	t.IDs = genes.secondNames()
+	if t.IDs = genes.secondNames(); t.IDs != nil && format.AreRowNumbers(t.Genes) { // as converters from Seurat leave them
+		t.Genes, t.IDs = t.IDs, nil
+	}
 	samples.describe(t, options.SampleColumns)
 	return t, nil
 }
