@@ -2,13 +2,15 @@ package engine
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"crypto/rand"
+	"encoding/binary"
 	"io"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/encoding/protodelim"
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	enginev1 "github.com/grnforge/grnforge/gen/grnforge/engine/v1"
@@ -29,7 +31,7 @@ type Writer struct {
 	beforePut func() error
 
 	blob     enginev1.Blob
-	messages bytes.Buffer
+	messages []byte
 	inlined  int
 	// All else goes into one object, of which size bytes are written and the last are still in chunk.
 	object string
@@ -58,38 +60,48 @@ func (w *Writer) Store(message proto.Message) {
 
 // Append adds a message to the blob as it is.
 func (w *Writer) Append(message proto.Message) error {
-	if _, err := protodelim.MarshalTo(&w.messages, message); err != nil {
+	size := proto.Size(message)
+	messages := protowire.AppendVarint(slices.Grow(w.messages, binary.MaxVarintLen64+size), uint64(size))
+	messages, err := proto.MarshalOptions{UseCachedSize: true}.MarshalAppend(messages, message)
+	if err != nil {
 		return err
 	}
-	for w.messages.Len() >= parts.UsualBytes {
-		w.cut(parts.UsualBytes)
+	rest := messages
+	for ; len(rest) >= parts.UsualBytes; rest = rest[parts.UsualBytes:] {
+		w.cut(rest[:parts.UsualBytes])
+	}
+	if w.messages = messages; len(rest) < len(messages) {
+		w.messages = append(messages[:0], rest...)
 	}
 	return context.Cause(w.ctx)
 }
 
 // Bytes returns the size of what has been written.
-func (w *Writer) Bytes() int64 { return w.size + int64(w.messages.Len()) }
+func (w *Writer) Bytes() int64 { return w.size + int64(len(w.messages)) }
 
 // close waits until everything is stored, and returns the blob.
 func (w *Writer) close() (*enginev1.Blob, error) {
 	w.blob.Bytes = w.Bytes()
-	if w.messages.Len() > inlineBytes {
-		w.cut(w.messages.Len())
-	} else if w.messages.Len() > 0 {
-		w.blob.Parts = append(w.blob.Parts, parts.Inline(w.messages.Bytes()))
+	if len(w.messages) > inlineBytes {
+		w.cut(w.messages)
+	} else if len(w.messages) > 0 {
+		w.blob.Parts = append(w.blob.Parts, parts.Inline(w.messages))
 	}
 	w.flush()
 	return &w.blob, w.puts.Wait()
 }
 
-func (w *Writer) cut(size int) {
-	w.blob.Parts = append(w.blob.Parts, &typev1.Part{Location: w.add(w.messages.Next(size))})
+func (w *Writer) cut(messages []byte) {
+	w.blob.Parts = append(w.blob.Parts, &typev1.Part{Location: w.add(messages)})
 }
 
 func (w *Writer) add(data []byte) *typev1.Location {
 	location := &typev1.Location{Object: w.object, Offset: w.size, Size: int64(len(data))}
 	for len(data) > 0 {
 		n := min(len(data), chunkBytes-len(w.chunk))
+		if w.chunk == nil && w.size > 0 {
+			w.chunk = make([]byte, 0, chunkBytes) // Only the first is likely to stay small.
+		}
 		w.chunk, w.size, data = append(w.chunk, data[:n]...), w.size+int64(n), data[n:]
 		if len(w.chunk) == chunkBytes {
 			w.flush()

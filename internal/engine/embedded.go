@@ -18,8 +18,8 @@ import (
 // Embed starts a JetStream server inside this process, with its data in dir. It opens no port.
 // The caller holds the directory's lock, as two servers on one directory lose acknowledged writes.
 //
-// With stopWhenFull, a full disk breaks the backend and leaves its jobs to be resumed, where it would otherwise fail them.
-func Embed(dir string, stopWhenFull bool, log *slog.Logger) (*Backend, error) {
+// With oneJob, a full disk breaks the backend and leaves the job to be resumed, where it would otherwise fail it.
+func Embed(dir string, oneJob bool, log *slog.Logger) (*Backend, error) {
 	s, err := server.NewServer(&server.Options{
 		DontListen:        true,
 		NoSigs:            true,
@@ -37,10 +37,7 @@ func Embed(dir string, stopWhenFull bool, log *slog.Logger) (*Backend, error) {
 	}
 	broken, breakDown := context.WithCancelCause(context.Background())
 	// A slow disk may take long to sync, and that is no failure.
-	b := &Backend{replicas: 1, timeout: time.Minute, dir: dir, broken: broken}
-	if stopWhenFull {
-		b.stopWhenFull = breakDown
-	}
+	b := &Backend{replicas: 1, timeout: time.Minute, dir: dir, broken: broken, oneJob: oneJob, breakDown: breakDown}
 	b.Close = func() {
 		if b.Conn != nil {
 			b.Conn.Close()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -44,8 +45,9 @@ type Backend struct {
 	dir string
 	// broken ends, with the cause, if the store has failed for good.
 	broken context.Context
-	// stopWhenFull, if set, is called in place of failing a job for want of room.
-	stopWhenFull func(error)
+	// oneJob marks a store that serves a single job. Want of room calls its breakDown, in place of failing the job.
+	oneJob    bool
+	breakDown func(error)
 	// Close ends the connection, and stops a store in this process.
 	Close func()
 }
@@ -61,6 +63,8 @@ type Engine struct {
 	census  census
 	usage   *lru.Cache[string, usage]
 	log     *slog.Logger
+	// fetching holds, for the digest of each part on its way to a service, a channel that closes after it.
+	fetching sync.Map
 
 	// pulling ends when the process is to take no more messages.
 	pulling context.Context

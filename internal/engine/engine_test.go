@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/nats-io/nats.go/jetstream"
-	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -122,7 +121,7 @@ func run(t testing.TB, backend *engine.Backend, planner engine.Planner, service 
 		loops.Go(func() { _ = e.Advance(ctx, planner) })
 	}
 	loops.Go(func() {
-		_ = e.Work(ctx, scoringv1.ScoringService_ServiceDesc.ServiceName, conn, semaphore.NewWeighted(shards))
+		_ = e.Work(ctx, scoringv1.ScoringService_ServiceDesc.ServiceName, conn, engine.NewSlots(shards))
 	})
 	stop = sync.OnceFunc(func() {
 		cancel()

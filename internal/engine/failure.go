@@ -18,8 +18,8 @@ func (e *Engine) failIfHopeless(ctx context.Context, job *Ref, what string, d de
 	if err == nil || ctx.Err() != nil || rpc.StoreUnavailable.Is(err) || e.broken.Err() != nil {
 		return err
 	}
-	if rpc.StoreFull.Is(err) && e.stopWhenFull != nil {
-		e.stopWhenFull(err)
+	if rpc.StoreFull.Is(err) && e.oneJob {
+		e.breakDown(err)
 		return err
 	}
 	switch status.Code(err) {

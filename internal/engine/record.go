@@ -59,16 +59,19 @@ func (e *Engine) Content(ctx context.Context, record *Record, into proto.Message
 
 // List returns the records of a collection, or of all for "*", newest first and without their content.
 func (e *Engine) List(ctx context.Context, collection string) ([]*Record, error) {
-	return e.list(ctx, recordKey(refTo(ctx, collection+"/*")))
+	return e.list(ctx, recordKey(refTo(ctx, collection+"/*")), nil)
 }
 
 // ListAll returns the records of all owners and collections, newest first.
-func (e *Engine) ListAll(ctx context.Context) ([]*Record, error) { return e.list(ctx, "record.>") }
+func (e *Engine) ListAll(ctx context.Context) ([]*Record, error) { return e.list(ctx, "record.>", nil) }
 
-func (e *Engine) list(ctx context.Context, pattern string) ([]*Record, error) {
+func (e *Engine) list(ctx context.Context, pattern string, wanted func(key string) bool) ([]*Record, error) {
 	var mu sync.Mutex
 	var records []*Record
 	err := e.eachKey(ctx, pattern, func(ctx context.Context, key string) error {
+		if wanted != nil && !wanted(key) {
+			return nil
+		}
 		record := &Record{}
 		if _, err := e.read(ctx, key, record); err != nil {
 			return err

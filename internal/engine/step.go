@@ -195,7 +195,7 @@ func (s *stepper) queueShard(ctx context.Context, job *Record, id *enginev1.Shar
 	}
 	// The queue drops a shard that it has lately been given. A rare double only wastes time.
 	once := jetstream.WithMsgID(resultKey(id))
-	return s.enqueue(ctx, shardQueue(call.service()), job.GetRef(), &enginev1.Shard{Id: id, Method: call.Method, Request: request}, once)
+	return s.enqueue(ctx, s.laneOf(job).queue(call.service()), job.GetRef(), &enginev1.Shard{Id: id, Method: call.Method, Request: request}, once)
 }
 
 func (s *stepper) plan(ctx context.Context, job *Record) (*plan, error) {

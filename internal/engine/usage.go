@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -17,6 +18,15 @@ type usage struct {
 	bytes   int64
 	running bool
 	expires time.Time
+}
+
+// ListRunning is List for the running records alone. It reads none that was lately seen to have ended.
+func (e *Engine) ListRunning(ctx context.Context, collection string, isRunning func(*Record) bool) ([]*Record, error) {
+	records, err := e.list(ctx, recordKey(refTo(ctx, collection+"/*")), func(key string) bool {
+		u, ok := e.usage.Get(key)
+		return !ok || u.running || time.Now().After(u.expires)
+	})
+	return slices.DeleteFunc(records, func(r *Record) bool { return !isRunning(r) }), err
 }
 
 // Usage returns what the context's owner has stored, and how many of their records are running.

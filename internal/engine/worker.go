@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
-	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -20,31 +19,31 @@ import (
 
 	enginev1 "github.com/grnforge/grnforge/gen/grnforge/engine/v1"
 	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
-	"github.com/grnforge/grnforge/internal/parts"
 )
 
-// Work runs the shards of one service, by its full name, until ctx ends. It
-// calls the service on conn. A running shard holds one of the slots, which all
-// services of a process share.
-func (e *Engine) Work(ctx context.Context, service string, conn grpc.ClientConnInterface, slots *semaphore.Weighted) error {
-	w := worker{e, conn}
-	return e.consume(ctx, shardQueue(service), slots, func(ctx context.Context, d delivery) error {
-		shard := &enginev1.Shard{}
-		if err := proto.Unmarshal(d.data, shard); err != nil {
-			return err
-		}
-		job, start := shard.GetId().GetJob(), time.Now()
-		err := traced(ctx, "shard "+shard.GetMethod(), job, func(ctx context.Context) error { return w.handle(ctx, shard, d) })
-		shardSeconds.WithLabelValues(shard.GetMethod(), status.Code(err).String()).Observe(time.Since(start).Seconds())
-		return e.failIfHopeless(ctx, job, "a shard of "+shard.GetMethod(), d, err)
-	})
+// Work runs the shards of one service, by its full name, until ctx ends. It calls the service on conn.
+func (e *Engine) Work(ctx context.Context, service string, conn grpc.ClientConnInterface, slots Slots) error {
+	lanes, ctx := errgroup.WithContext(ctx)
+	for _, l := range e.lanes() {
+		lanes.Go(func() error { return e.consume(ctx, l.queue(service), slots[l], worker{e, conn}.take) })
+	}
+	return lanes.Wait()
 }
-
-func shardQueue(service string) string { return strings.ReplaceAll(service, ".", "_") }
 
 type worker struct {
 	*Engine
 	service grpc.ClientConnInterface
+}
+
+func (w worker) take(ctx context.Context, d delivery) error {
+	shard := &enginev1.Shard{}
+	if err := proto.Unmarshal(d.data, shard); err != nil {
+		return err
+	}
+	job, start := shard.GetId().GetJob(), time.Now()
+	err := traced(ctx, "shard "+shard.GetMethod(), job, func(ctx context.Context) error { return w.handle(ctx, shard, d) })
+	shardSeconds.WithLabelValues(shard.GetMethod(), status.Code(err).String()).Observe(time.Since(start).Seconds())
+	return w.failIfHopeless(ctx, job, "a shard of "+shard.GetMethod(), d, err)
 }
 
 func (w worker) handle(ctx context.Context, shard *enginev1.Shard, d delivery) error {
@@ -132,59 +131,6 @@ func (w worker) call(ctx context.Context, shard *enginev1.Shard, responses *Writ
 			return err
 		}
 	}
-}
-
-// load gives the service the request's parts that it lacks. They stay pinned until ctx ends.
-func (w worker) load(ctx context.Context, request proto.Message) error {
-	var digests []string
-	named := map[string]*typev1.Part{}
-	for part := range parts.In(request) {
-		if digest := part.GetDigest(); digest != "" && named[digest] == nil {
-			digests, named[digest] = append(digests, digest), part
-		}
-	}
-	if digests == nil {
-		return nil
-	}
-	stream, err := typev1.NewPartServiceClient(w.service).Load(ctx)
-	if err != nil {
-		return err
-	}
-	ask := func(request *typev1.LoadRequest) (*typev1.LoadResponse, error) {
-		// A failed Send says only that the stream has ended; Recv has the cause.
-		if err := stream.Send(request); err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
-		}
-		return stream.Recv()
-	}
-	answer, err := ask(&typev1.LoadRequest{Digests: digests})
-	if err != nil {
-		return err
-	}
-	stored := partReader{engine: w.Engine}
-	for _, part := range inStoredOrder(answer.GetMissing(), named) {
-		data, err := stored.read(ctx, part)
-		if err != nil {
-			return err
-		}
-		if _, err := ask(&typev1.LoadRequest{Data: data}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// inStoredOrder orders parts so that each chunk is read once.
-func inStoredOrder(digests []string, named map[string]*typev1.Part) []*typev1.Part {
-	ordered := make([]*typev1.Part, len(digests))
-	for i, digest := range digests {
-		ordered[i] = named[digest]
-	}
-	slices.SortFunc(ordered, func(a, b *typev1.Part) int {
-		x, y := a.GetLocation(), b.GetLocation()
-		return cmp.Or(strings.Compare(x.GetObject(), y.GetObject()), cmp.Compare(x.GetOffset(), y.GetOffset()))
-	})
-	return ordered
 }
 
 func messageTypes(method string) (request, response protoreflect.MessageType, err error) {

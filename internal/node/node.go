@@ -9,7 +9,6 @@ import (
 
 	"go.opentelemetry.io/contrib/instrumentation/google.golang.org/grpc/otelgrpc"
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc"
 
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
@@ -33,7 +32,7 @@ type Config struct {
 	Cluster *engine.Cluster
 	// OneRun marks a store that serves a single job, and so needs no upkeep.
 	OneRun bool
-	// Threads is the number of shards that run at once.
+	// Threads is the number of shards that run at once, for jobs of like size.
 	Threads int
 	Limits  gateway.Limits
 	// Traced adds each call to the process's traces.
@@ -104,9 +103,11 @@ func (n *Node) openEngine(ctx context.Context) (err error) {
 }
 
 func (n *Node) serve() (err error) {
-	options, dial := n.config.Options, []grpc.DialOption{}
+	crowd := &uploads{large: map[*upload]bool{}}
+	options := append(slices.Clone(n.config.Options), grpc.ChainStreamInterceptor(crowd.intercept))
+	var dial []grpc.DialOption
 	if n.config.Traced {
-		options = append(slices.Clone(options), grpc.StatsHandler(otelgrpc.NewServerHandler()))
+		options = append(options, grpc.StatsHandler(otelgrpc.NewServerHandler()))
 		dial = append(dial, grpc.WithStatsHandler(otelgrpc.NewClientHandler()))
 	}
 	n.Server = rpc.NewServer(n.config.Log, func(r grpc.ServiceRegistrar) {
@@ -154,7 +155,7 @@ func (n *Node) run(ctx context.Context) context.Context {
 			loops.Go(func() error { return n.gateway.KeepUp(ctx, n.config.Log) })
 		}
 	}
-	slots := semaphore.NewWeighted(int64(n.config.Threads))
+	slots := engine.NewSlots(n.config.Threads)
 	for _, service := range n.compute {
 		consume(func() error { return n.engine.Work(ctx, service, n.Conn, slots) })
 	}

@@ -25,7 +25,10 @@ func InMemory(server *grpc.Server, options ...grpc.DialOption) (*grpc.ClientConn
 	listener := bufconn.Listen(1 << 20)
 	go func() { _ = server.Serve(listener) }() // An in-memory listener fails only by being closed.
 	dial := func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) }
-	return Dial("passthrough:///memory", append(options, grpc.WithContextDialer(dial))...)
+	// A fixed window spares the pings by which gRPC sizes one, and takes a usual part without a pause.
+	const window = 4 << 20
+	return Dial("passthrough:///memory", append(options, grpc.WithContextDialer(dial),
+		grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(4*window))...)
 }
 
 // Messages yields a stream's messages up to its end. An error is the last thing yielded.
