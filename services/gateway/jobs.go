@@ -62,24 +62,35 @@ func (s Server) CancelJob(ctx context.Context, request *gatewayv1.CancelJobReque
 	return s.jobOf(record)
 }
 
-// DeleteJob deletes a job and its result.
+// DeleteJob deletes a job, its result, and a dataset that it owns.
 func (s Server) DeleteJob(ctx context.Context, request *gatewayv1.DeleteJobRequest) (*emptypb.Empty, error) {
+	ctx = context.WithoutCancel(ctx)
 	record, err := s.Engine.Get(ctx, request.GetName())
 	if err != nil {
 		return nil, err
 	}
-	return &emptypb.Empty{}, s.deleteJob(context.WithoutCancel(ctx), record)
+	job, err := s.jobOf(record)
+	if err != nil {
+		return nil, err
+	}
+	if err = s.Engine.Delete(ctx, record); err == nil && job.GetOwnsDataset() {
+		err = s.releaseDataset(ctx, job.GetDataset())
+	}
+	return &emptypb.Empty{}, err
 }
 
-func (s Server) deleteJob(ctx context.Context, record *engine.Record) error {
-	job, err := s.jobOf(record)
+// releaseDataset deletes a dataset unless a running job needs it. Then it is left to expire.
+func (s Server) releaseDataset(ctx context.Context, name string) error {
+	running, err := s.Engine.ListRunning(ctx, jobs, isRunning)
 	if err != nil {
 		return err
 	}
-	if err := s.Engine.Delete(ctx, record); err != nil || !job.GetOwnsDataset() {
-		return err
+	for _, record := range running {
+		if job, err := s.jobOf(record); err != nil || job.GetDataset() == name {
+			return err
+		}
 	}
-	if err := s.deleteDataset(ctx, job.GetDataset()); !rpc.NotFound.Is(err) {
+	if err := s.deleteDataset(ctx, name); !rpc.NotFound.Is(err) {
 		return err
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/grnforge/grnforge/internal/access"
 	"github.com/grnforge/grnforge/internal/engine"
 )
 
@@ -44,7 +43,7 @@ func (s Server) Upkeep(ctx context.Context, now time.Time) error {
 		case isRunning(record):
 			errs = append(errs, s.Engine.Revive(ctx, record))
 		case expired(record.GetEndTime().AsTime()):
-			errs = append(errs, s.deleteJob(access.WithOwner(ctx, record.GetRef().GetOwner()), record))
+			errs = append(errs, s.Engine.Delete(ctx, record)) // Its dataset is older, and goes below unless it is shared.
 			continue
 		}
 		named[job.GetDataset()] = true

@@ -46,3 +46,31 @@ func TestRetentionSparesRunningJobsAndTheirDatasets(t *testing.T) {
 		check(t, err)
 	}
 }
+
+func TestAnOwnedDatasetOutlivesItsJobWhileAnotherRunsOnIt(t *testing.T) {
+	log, ctx := slog.New(slog.DiscardHandler), t.Context()
+	backend, err := engine.Embed(t.TempDir(), false, log)
+	check(t, err)
+	defer backend.Close()
+	e, err := engine.Open(ctx, backend, log)
+	check(t, err)
+	owner := &gatewayv1.Job{Dataset: "datasets/shared", OwnsDataset: true}
+	for key, resource := range map[string]proto.Message{"datasets/shared": &gatewayv1.Dataset{}, "jobs/a": owner, "jobs/b": owner, "jobs/c": owner} {
+		_, err := e.Create(ctx, key, func(*engine.Writer) (proto.Message, error) { return resource, nil })
+		check(t, err)
+	}
+	s := gateway.New(ctx, e, gateway.Limits{Retention: time.Hour})
+	_, err = s.DeleteJob(ctx, &gatewayv1.DeleteJobRequest{Name: "jobs/a"})
+	check(t, err)
+	_, err = s.CancelJob(ctx, &gatewayv1.CancelJobRequest{Name: "jobs/b"})
+	check(t, err)
+	check(t, s.Upkeep(ctx, time.Now().Add(2*time.Hour)))
+	_, err = e.Get(ctx, "datasets/shared")
+	check(t, err)
+
+	_, err = s.DeleteJob(ctx, &gatewayv1.DeleteJobRequest{Name: "jobs/c"})
+	check(t, err)
+	if left, err := e.List(ctx, "*"); err != nil || len(left) > 0 {
+		t.Errorf("got %v, %v, want nothing", left, err)
+	}
+}
