@@ -10,8 +10,10 @@
 #SBATCH --signal=B:USR1@60
 set -uo pipefail
 
+# sbatch passes on the environment, and a job on a server would be deleted at each time limit.
+unset GRNFORGE_SERVER
 # The directory must be on a file system that all nodes share.
-grnforge infer "$@" --work-dir "${GRNFORGE_WORK_DIR:-$SLURM_SUBMIT_DIR}" &
+grnforge infer --work-dir "${GRNFORGE_WORK_DIR:-$SLURM_SUBMIT_DIR}" "$@" &
 infer=$!
 trap 'kill "$infer"; wait "$infer" || scontrol requeue "$SLURM_JOB_ID"; exit' USR1
 wait "$infer"

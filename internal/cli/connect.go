@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,8 +42,8 @@ func (f *serverFlags) address() string { return cmp.Or(f.server, os.Getenv("GRNF
 
 // call runs work against the server.
 func (f *serverFlags) call(ctx context.Context, work func(context.Context, session) error) error {
-	address := cmp.Or(f.address(), defaultAddress)
-	conn, err := client.Remote{Addresses: address, Token: os.Getenv("GRNFORGE_TOKEN"), CA: cmp.Or(f.ca, os.Getenv("GRNFORGE_CA"))}.Dial()
+	address, token := cmp.Or(f.address(), defaultAddress), strings.TrimSpace(os.Getenv("GRNFORGE_TOKEN"))
+	conn, err := client.Remote{Addresses: address, Token: token, CA: cmp.Or(f.ca, os.Getenv("GRNFORGE_CA"))}.Dial()
 	if err != nil {
 		return err
 	}
@@ -50,7 +51,16 @@ func (f *serverFlags) call(ctx context.Context, work func(context.Context, sessi
 	err = work(ctx, session{Client: client.New(conn), conn: conn, remote: true})
 	switch {
 	case status.Code(err) == codes.Unavailable:
-		return fmt.Errorf("cannot reach the server at %s: %s", address, status.Convert(err).Message())
+		cause := status.Convert(err).Message()
+		switch {
+		case strings.Contains(cause, "server preface"):
+			cause += "; if it uses TLS, give --ca or write https:// before the address"
+		case strings.Contains(cause, "unknown authority"):
+			cause += "; name the certificate that signed it with --ca"
+		}
+		return fmt.Errorf("cannot reach the server at %s: %s", address, cause)
+	case status.Code(err) == codes.Unimplemented && strings.Contains(err.Error(), "HTTP status"):
+		return fmt.Errorf("the server at %s is not a grnforge gateway, or is too old for this command", address)
 	case rpc.Unauthenticated.Is(err):
 		return fmt.Errorf("%s: %s: set GRNFORGE_TOKEN", address, status.Convert(err).Message())
 	}

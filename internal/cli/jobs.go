@@ -2,15 +2,19 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/grpc/status"
 
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/rpc"
 )
 
 func init() { registerCommand(newJobs) }
@@ -39,20 +43,54 @@ func newJobs() *cobra.Command {
 	return cmd
 }
 
+var jobPattern = regexp.MustCompile(`^(jobs/)?[a-z0-9]{1,63}$`)
+
 // jobName accepts a job's name or its bare id.
 func jobName(arg string) string { return "jobs/" + strings.TrimPrefix(arg, "jobs/") }
 
+func jobArguments(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("name a job: %s", cmd.UseLine())
+	}
+	for _, arg := range args {
+		if !jobPattern.MatchString(arg) {
+			return fmt.Errorf("%q is not the name of a job: see grnforge jobs list", arg)
+		}
+	}
+	return nil
+}
+
+// completeJobs offers the newest jobs, if the server answers in the time that a typist would wait.
+func completeJobs(server *serverFlags) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, _ string) (choices []string, _ cobra.ShellCompDirective) {
+		ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
+		defer cancel()
+		_ = server.call(ctx, func(ctx context.Context, s session) error {
+			page, err := s.ListJobs(ctx, &gatewayv1.ListJobsRequest{})
+			for _, job := range page.GetJobs() {
+				choices = append(choices, cobra.CompletionWithDesc(job.GetName(), stateOf(job)))
+			}
+			return err
+		})
+		return choices, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
 func eachJob(server *serverFlags, use, short string, do func(context.Context, *cobra.Command, session, string) error) *cobra.Command {
 	return &cobra.Command{
-		Use: use, Short: short, Args: cobra.MinimumNArgs(1),
+		Use: use, Short: short, Args: jobArguments, ValidArgsFunction: completeJobs(server),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return server.call(cmd.Context(), func(ctx context.Context, s session) error {
+				// As with rm, one that is missing does not keep the others from their turn.
+				var missing []error
 				for _, arg := range args {
-					if err := do(ctx, cmd, s, jobName(arg)); err != nil {
+					if err := do(ctx, cmd, s, jobName(arg)); rpc.NotFound.Is(err) {
+						missing = append(missing, errors.New(status.Convert(err).Message()))
+					} else if err != nil {
 						return err
 					}
 				}
-				return nil
+				return errors.Join(missing...)
 			})
 		},
 	}
@@ -87,7 +125,8 @@ func cancelJob(ctx context.Context, cmd *cobra.Command, s session, name string) 
 func newJobsFetch(server *serverFlags) *cobra.Command {
 	var saving outputFlags
 	cmd := &cobra.Command{
-		Use: "fetch JOB", Short: "Wait for a job, and write its network", Args: oneArgument,
+		Use: "fetch JOB", Short: "Wait for a job, and write its network",
+		Args: cobra.MatchAll(oneArgument, jobArguments), ValidArgsFunction: completeJobs(server),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			out, err := openDelivery(cmd, &saving, nil)
 			if err != nil {

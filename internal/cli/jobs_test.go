@@ -50,7 +50,11 @@ func TestADetachedJobFromStartToDeletion(t *testing.T) {
 		t.Errorf("got the provenance %s", text)
 	}
 
-	run(t, "jobs", "delete", job)
+	if offered, _ := run(t, "__complete", "jobs", "delete", ""); !strings.Contains(offered, job) {
+		t.Errorf("completion offers %q", offered)
+	}
+	refused(t, "not the name of a job", "jobs", "delete", "network.tsv")
+	refused(t, "jobs/gone does not exist", "jobs", "delete", "gone", job)
 	refused(t, "does not exist", "jobs", "fetch", job)
 	left, err := client.New(dial(t, os.Getenv("GRNFORGE_SERVER"), "")).ListDatasets(t.Context(), &gatewayv1.ListDatasetsRequest{})
 	if err != nil || len(left.GetDatasets()) > 0 {

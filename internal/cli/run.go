@@ -27,6 +27,8 @@ type jobRun struct {
 	job    *gatewayv1.Job
 	upload uploader
 	out    *delivery
+	// begun tells that the store of a local run has been opened and read.
+	begun bool
 	// name is the job's, once it exists, and succeeded tells that only its saving is left.
 	name      string
 	succeeded bool
@@ -101,7 +103,9 @@ func (r *jobRun) here(running *runFlags, inputs []string) error {
 	if err != nil {
 		return err
 	}
-	resumed := false
+	if name != "" && !dir.Resumable {
+		r.cmd.PrintErrln("The same run is under way in another process. This one starts afresh, and cannot be resumed.")
+	}
 	err = running.runHere(r.cmd, dir, func(ctx context.Context, s session) error {
 		earlier, err := s.ListDatasets(ctx, &gatewayv1.ListDatasetsRequest{})
 		if err != nil {
@@ -109,19 +113,30 @@ func (r *jobRun) here(running *runFlags, inputs []string) error {
 		}
 		if found := earlier.GetDatasets(); len(found) > 0 {
 			r.cmd.PrintErrln("Resuming an unfinished run.")
-			resumed, r.job.Dataset = true, found[0].GetName()
+			r.job.Dataset = found[0].GetName()
 		}
+		r.begun = true
 		return r.complete(ctx, s, "the run")
 	})
-	stopped := err != nil && r.cmd.Context().Err() != nil || rpc.StoreFull.Is(err) || r.unsaved(err)
-	worthKeeping := r.job.GetDataset() != "" && (resumed || time.Since(r.out.start) > time.Second)
-	if !stopped || !dir.Resumable || !worthKeeping {
+	if !r.worthKeeping(dir, err) {
 		dir.Remove()
 		return err
 	}
 	dir.Release()
-	r.cmd.PrintErrf("The same command will go on from here. Its work is kept in %s.\n", dir.Path)
+	r.cmd.PrintErrf("The same command will go on from here. Its work is kept in %s; remove that to start afresh.\n", dir.Path)
 	return err
+}
+
+// worthKeeping reports whether a run that ended with err has work that another try can use.
+func (r *jobRun) worthKeeping(dir *workdir.Dir, err error) bool {
+	if err == nil || !dir.Resumable {
+		return false
+	}
+	if !r.begun {
+		return dir.Inherited // An earlier run's work may be days, and nothing is known against it.
+	}
+	stopped := r.cmd.Context().Err() != nil || rpc.StoreFull.Is(err) || rpc.StoreUnavailable.Is(err) || r.unsaved(err)
+	return stopped && r.job.GetDataset() != "" && (dir.Inherited || time.Since(r.out.start) > time.Second)
 }
 
 // unsaved reports whether an error only kept a finished result from being written.

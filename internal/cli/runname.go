@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -54,6 +55,9 @@ func digestInput(sum io.Writer, path string, isTop bool) error {
 	case info.IsDir() && isTop:
 		entries, err := os.ReadDir(path)
 		for _, entry := range entries {
+			if entry.IsDir() || strings.HasPrefix(entry.Name(), ".grnforge-") { // Neither is read, and a run may leave both here.
+				continue
+			}
 			err = errors.Join(err, digestInput(sum, filepath.Join(path, entry.Name()), false))
 		}
 		return err

@@ -65,6 +65,8 @@ func (f *serveFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.logFormat, "log-format", "text", "`text|json`")
 	flags.StringVar(&f.logLevel, "log-level", "info", "`debug|info|warn|error`")
 	must(cmd.MarkFlagDirname("data"))
+	completeWith(cmd, "log-format", "text", "json")
+	completeWith(cmd, "log-level", "debug", "info", "warn", "error")
 }
 
 // fromEnvironment gives each flag that is not set the value of GRNFORGE_SERVE_NAME.

@@ -46,7 +46,13 @@ func (c Client) Submit(ctx context.Context, job *gatewayv1.Job, requestID string
 // message has the job's whole state, so a watch that reconnects misses nothing.
 func (c Client) Await(ctx context.Context, name string, report func(*gatewayv1.JobProgress)) error {
 	var outcome error
-	err := persist(ctx, func(alive func()) error {
+	var fraction float64
+	err := persist(ctx, func(alive func()) (err error) {
+		defer func() {
+			if status.Code(err) == codes.Unavailable {
+				report(&gatewayv1.JobProgress{Fraction: fraction, Stage: "reconnect", Note: "waiting for the server"})
+			}
+		}()
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		stream, err := c.WatchJob(ctx, &gatewayv1.WatchJobRequest{Name: name})
@@ -62,6 +68,7 @@ func (c Client) Await(ctx context.Context, name string, report func(*gatewayv1.J
 				return nil
 			}
 			alive()
+			fraction = job.GetProgress().GetFraction()
 			report(job.GetProgress())
 		}
 		return status.Error(codes.Unavailable, "the server ended the watch of a running job")

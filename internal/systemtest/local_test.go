@@ -51,6 +51,9 @@ func TestAStoppedRunGoesOnAndLeavesNothing(t *testing.T) {
 		if p.wait() == 0 {
 			t.Skip("this machine finished the job before it could be stopped")
 		}
+		if start(t, nil, with(p.args, "--threads", "-1")...).wait() != 1 {
+			t.Error("a slip in the next command, which must not cost the work, was accepted")
+		}
 		p.start()
 		p.output()
 		got, err := os.ReadFile(output)

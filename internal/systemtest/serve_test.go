@@ -4,6 +4,8 @@ package systemtest
 
 import (
 	"bytes"
+	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -11,9 +13,14 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	"google.golang.org/protobuf/proto"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/client"
+	"github.com/grnforge/grnforge/internal/rpc"
 )
 
 func get(address, path string) (status int, body string) {
@@ -86,4 +93,39 @@ func TestAJobIsOneTraceAndShowsInTheMetrics(t *testing.T) {
 			t.Errorf("%q is in the trace %x, want %x", name, traces[name], want)
 		}
 	}
+}
+
+func TestUploadsThatFitAloneCannotFillTheMemoryTogether(t *testing.T) {
+	address := freeAddress(t)
+	start(t, []string{"GOMEMLIMIT=100MiB"}, "serve", "--listen", address, "--data", t.TempDir()).awaitLog("serving")
+	conn, err := rpc.Dial(address)
+	check(t, err)
+	defer conn.Close()
+	var table strings.Builder // 24 MB as numbers
+	for gene := range 3000 {
+		fmt.Fprintf(&table, "g%d%s\n", gene, strings.Repeat("\t1\t2", 1000))
+	}
+	upload := func(ctx context.Context, rest io.Reader) error {
+		header := "gene"
+		for sample := range 2000 {
+			header += fmt.Sprint("\ts", sample)
+		}
+		_, err := client.New(conn).Upload(ctx, &gatewayv1.FileHeader{Name: "table.tsv", GenesIn: gatewayv1.GenesIn_GENES_IN_ROWS},
+			io.MultiReader(strings.NewReader(header+"\n"), strings.NewReader(table.String()), rest))
+		return err
+	}
+	stalled, release := io.Pipe()
+	defer release.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	const clients = 5
+	ended := make(chan error, clients)
+	for range clients {
+		go func() { ended <- upload(ctx, stalled) }()
+	}
+	if err := <-ended; !rpc.LimitExceeded.Is(err) {
+		t.Errorf("got %v, want LIMIT_EXCEEDED", err)
+	}
+	cancel()
+	eventually(t, "one upload alone is taken", func() bool { return upload(t.Context(), strings.NewReader("")) == nil })
 }

@@ -27,6 +27,8 @@ type Dir struct {
 	Path string
 	// Resumable tells whether the same call of Claim would find it again.
 	Resumable bool
+	// Inherited tells that Claim found the store of an earlier run in it.
+	Inherited bool
 	lock      *flock.Flock
 }
 
@@ -65,7 +67,8 @@ func Claim(parent, name string) (*Dir, error) {
 		path := filepath.Join(parent, fmt.Sprintf("%s%d-%s", prefix, os.Getuid(), name))
 		if err := os.Mkdir(path, 0o700); err == nil || errors.Is(err, fs.ErrExist) && isMine(path) {
 			if d, err := Lock(path); err == nil {
-				d.Resumable = true
+				_, err := os.Stat(d.Store())
+				d.Resumable, d.Inherited = true, err == nil
 				now := time.Now()
 				_ = os.Chtimes(path, now, now) // At worst it is taken for abandoned sooner.
 				return d, nil
