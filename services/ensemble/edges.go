@@ -24,8 +24,19 @@ func (c *combination) sendEdges(ctx context.Context, scores matrix.Matrix, cut b
 	if err != nil {
 		return err
 	}
+	significance, err := c.significance(scores)
+	if err != nil {
+		return err
+	}
 	lists := c.choose(scores)
 	counts := &ensemblev1.Counts{Cut: cut || lists[0].Cut, Columns: columns}
+	if significance != nil {
+		layout.Further, counts.Columns = append(layout.Further, significance.evidence), append(columns, &typev1.EdgeColumn{Name: "fdr"})
+		for i, list := range lists {
+			lists[i] = significance.passing(list)
+			counts.Cut = counts.GetCut() && len(lists[i].Cols) == len(list.Cols)
+		}
+	}
 	for _, list := range lists {
 		counts.Edges += int64(len(list.Values))
 	}
@@ -37,6 +48,9 @@ func (c *combination) sendEdges(ctx context.Context, scores matrix.Matrix, cut b
 	}
 	for _, list := range lists {
 		for edges := range layout.Edges(list, parts.EdgesPerMessage) {
+			if significance != nil {
+				significance.toRates(edges.Further[len(edges.Further)-1])
+			}
 			if err := c.send(&ensemblev1.CombineResponse{Content: &ensemblev1.CombineResponse_Edges{Edges: parts.EdgesMessage(edges)}}); err != nil {
 				return err
 			}

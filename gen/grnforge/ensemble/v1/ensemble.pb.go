@@ -301,7 +301,9 @@ type CombineRequest struct {
 	// If it is set, the members must be ranked, and the output cannot be edges.
 	Rows []uint32 `protobuf:"varint,13,rep,packed,name=rows,proto3" json:"rows,omitempty"`
 	// A model from an earlier call on the same members, to be used in place of a new one.
-	Model         *Model `protobuf:"bytes,14,opt,name=model,proto3" json:"model,omitempty"`
+	Model *Model `protobuf:"bytes,14,opt,name=model,proto3" json:"model,omitempty"`
+	// If set, the edges gain the last column `fdr`, and are cut by it.
+	Significance  *Significance `protobuf:"bytes,15,opt,name=significance,proto3" json:"significance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -430,6 +432,13 @@ func (x *CombineRequest) GetRows() []uint32 {
 func (x *CombineRequest) GetModel() *Model {
 	if x != nil {
 		return x.Model
+	}
+	return nil
+}
+
+func (x *CombineRequest) GetSignificance() *Significance {
+	if x != nil {
+		return x.Significance
 	}
 	return nil
 }
@@ -914,11 +923,295 @@ func (*RankResponse_Ranks) isRankResponse_Content() {}
 
 func (*RankResponse_Sample) isRankResponse_Content() {}
 
+// The members' scores in some replicates, and how they are combined.
+type Replicates struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The replicates.
+	Replicates []*Replicate `protobuf:"bytes,1,rep,name=replicates,proto3" json:"replicates,omitempty"`
+	// The gene that each column stands for.
+	Regulators []uint32 `protobuf:"varint,2,rep,packed,name=regulators,proto3" json:"regulators,omitempty"`
+	// The gene that each row stands for.
+	Targets []uint32 `protobuf:"varint,3,rep,packed,name=targets,proto3" json:"targets,omitempty"`
+	// Each member's weight.
+	Weights []float64 `protobuf:"fixed64,4,rep,packed,name=weights,proto3" json:"weights,omitempty"`
+	// The rule, which must be one that learns nothing.
+	Combiner Combiner `protobuf:"varint,5,opt,name=combiner,proto3,enum=grnforge.ensemble.v1.Combiner" json:"combiner,omitempty"`
+	// For COMBINER_TOPK.
+	Topk          *TopkOptions `protobuf:"bytes,6,opt,name=topk,proto3" json:"topk,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Replicates) Reset() {
+	*x = Replicates{}
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Replicates) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Replicates) ProtoMessage() {}
+
+func (x *Replicates) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Replicates.ProtoReflect.Descriptor instead.
+func (*Replicates) Descriptor() ([]byte, []int) {
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Replicates) GetReplicates() []*Replicate {
+	if x != nil {
+		return x.Replicates
+	}
+	return nil
+}
+
+func (x *Replicates) GetRegulators() []uint32 {
+	if x != nil {
+		return x.Regulators
+	}
+	return nil
+}
+
+func (x *Replicates) GetTargets() []uint32 {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
+func (x *Replicates) GetWeights() []float64 {
+	if x != nil {
+		return x.Weights
+	}
+	return nil
+}
+
+func (x *Replicates) GetCombiner() Combiner {
+	if x != nil {
+		return x.Combiner
+	}
+	return Combiner_COMBINER_UNSPECIFIED
+}
+
+func (x *Replicates) GetTopk() *TopkOptions {
+	if x != nil {
+		return x.Topk
+	}
+	return nil
+}
+
+// The request for Tally.
+type TallyRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The scores.
+	Replicates *Replicates `protobuf:"bytes,1,opt,name=replicates,proto3" json:"replicates,omitempty"`
+	// The histogram of each member's real scores. A score is given the rank that it would have among
+	// them. A lone member under the default rule needs none, so Tally also makes these.
+	Scales []*v1.Part `protobuf:"bytes,2,rep,name=scales,proto3" json:"scales,omitempty"`
+	// The share of their pairs to which the members were cut, or 0. The others count as the least that was kept.
+	KeptShare     float64 `protobuf:"fixed64,3,opt,name=kept_share,json=keptShare,proto3" json:"kept_share,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TallyRequest) Reset() {
+	*x = TallyRequest{}
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TallyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TallyRequest) ProtoMessage() {}
+
+func (x *TallyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TallyRequest.ProtoReflect.Descriptor instead.
+func (*TallyRequest) Descriptor() ([]byte, []int) {
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *TallyRequest) GetReplicates() *Replicates {
+	if x != nil {
+		return x.Replicates
+	}
+	return nil
+}
+
+func (x *TallyRequest) GetScales() []*v1.Part {
+	if x != nil {
+		return x.Scales
+	}
+	return nil
+}
+
+func (x *TallyRequest) GetKeptShare() float64 {
+	if x != nil {
+		return x.KeptShare
+	}
+	return 0
+}
+
+// The request for Vote.
+type VoteRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The scores.
+	Replicates *Replicates `protobuf:"bytes,1,opt,name=replicates,proto3" json:"replicates,omitempty"`
+	// The number of best edges that each replicate votes for.
+	Edges int32 `protobuf:"varint,2,opt,name=edges,proto3" json:"edges,omitempty"`
+	// The results of earlier calls, which are added.
+	Votes []*v1.Matrix `protobuf:"bytes,3,rep,name=votes,proto3" json:"votes,omitempty"`
+	// What the sums are divided by. 0 means 1.
+	Divisor       int32 `protobuf:"varint,4,opt,name=divisor,proto3" json:"divisor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VoteRequest) Reset() {
+	*x = VoteRequest{}
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VoteRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VoteRequest) ProtoMessage() {}
+
+func (x *VoteRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VoteRequest.ProtoReflect.Descriptor instead.
+func (*VoteRequest) Descriptor() ([]byte, []int) {
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *VoteRequest) GetReplicates() *Replicates {
+	if x != nil {
+		return x.Replicates
+	}
+	return nil
+}
+
+func (x *VoteRequest) GetEdges() int32 {
+	if x != nil {
+		return x.Edges
+	}
+	return 0
+}
+
+func (x *VoteRequest) GetVotes() []*v1.Matrix {
+	if x != nil {
+		return x.Votes
+	}
+	return nil
+}
+
+func (x *VoteRequest) GetDivisor() int32 {
+	if x != nil {
+		return x.Divisor
+	}
+	return 0
+}
+
+// The request for CompareScores.
+type CompareScoresRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The scores of A and then B under the real labels, and then under each relabelling. The rule is not read.
+	Replicates *Replicates `protobuf:"bytes,1,opt,name=replicates,proto3" json:"replicates,omitempty"`
+	// As in CompareRequest, where the standard error is the root mean square of a labelling's differences.
+	Least         float64 `protobuf:"fixed64,2,opt,name=least,proto3" json:"least,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CompareScoresRequest) Reset() {
+	*x = CompareScoresRequest{}
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CompareScoresRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CompareScoresRequest) ProtoMessage() {}
+
+func (x *CompareScoresRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_ensemble_v1_ensemble_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CompareScoresRequest.ProtoReflect.Descriptor instead.
+func (*CompareScoresRequest) Descriptor() ([]byte, []int) {
+	return file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *CompareScoresRequest) GetReplicates() *Replicates {
+	if x != nil {
+		return x.Replicates
+	}
+	return nil
+}
+
+func (x *CompareScoresRequest) GetLeast() float64 {
+	if x != nil {
+		return x.Least
+	}
+	return 0
+}
+
 var File_grnforge_ensemble_v1_ensemble_proto protoreflect.FileDescriptor
 
 const file_grnforge_ensemble_v1_ensemble_proto_rawDesc = "" +
 	"\n" +
-	"#grnforge/ensemble/v1/ensemble.proto\x12\x14grnforge.ensemble.v1\x1a\x1bbuf/validate/validate.proto\x1a grnforge/ensemble/v1/known.proto\x1a grnforge/ensemble/v1/model.proto\x1a\"grnforge/ensemble/v1/options.proto\x1a\x1cgrnforge/type/v1/edges.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1fgrnforge/type/v1/progress.proto\"\xbd\x01\n" +
+	"#grnforge/ensemble/v1/ensemble.proto\x12\x14grnforge.ensemble.v1\x1a\x1bbuf/validate/validate.proto\x1a#grnforge/ensemble/v1/contrast.proto\x1a grnforge/ensemble/v1/known.proto\x1a grnforge/ensemble/v1/model.proto\x1a\"grnforge/ensemble/v1/options.proto\x1a%grnforge/ensemble/v1/replicates.proto\x1a\x1cgrnforge/type/v1/edges.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1bgrnforge/type/v1/part.proto\x1a\x1fgrnforge/type/v1/progress.proto\"\xbd\x01\n" +
 	"\x06Member\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x128\n" +
 	"\x06scores\x18\x02 \x01(\v2\x18.grnforge.type.v1.MatrixB\x06\xbaH\x03\xc8\x01\x01R\x06scores\x12/\n" +
@@ -926,7 +1219,7 @@ const file_grnforge_ensemble_v1_ensemble_proto_rawDesc = "" +
 	"\x06ranked\x18\x04 \x01(\v2\x1c.grnforge.ensemble.v1.RankedR\x06ranked\"9\n" +
 	"\x06Ranked\x12\x1d\n" +
 	"\x05pairs\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x05pairs\x12\x10\n" +
-	"\x03cut\x18\x02 \x01(\bR\x03cut\"\xc6\x06\n" +
+	"\x03cut\x18\x02 \x01(\bR\x03cut\"\x8e\a\n" +
 	"\x0eCombineRequest\x12C\n" +
 	"\amembers\x18\x01 \x03(\v2\x1c.grnforge.ensemble.v1.MemberB\v\xbaH\b\x92\x01\x05\b\x01\x10\x80\bR\amembers\x12(\n" +
 	"\n" +
@@ -945,7 +1238,8 @@ const file_grnforge_ensemble_v1_ensemble_proto_rawDesc = "" +
 	"\x05signs\x18\v \x01(\v2\x1f.grnforge.ensemble.v1.SignVotesR\x05signs\x12M\n" +
 	"\x06output\x18\f \x01(\x0e2+.grnforge.ensemble.v1.CombineRequest.OutputB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06output\x12\x12\n" +
 	"\x04rows\x18\r \x03(\rR\x04rows\x121\n" +
-	"\x05model\x18\x0e \x01(\v2\x1b.grnforge.ensemble.v1.ModelR\x05model\"E\n" +
+	"\x05model\x18\x0e \x01(\v2\x1b.grnforge.ensemble.v1.ModelR\x05model\x12F\n" +
+	"\fsignificance\x18\x0f \x01(\v2\".grnforge.ensemble.v1.SignificanceR\fsignificance\"E\n" +
 	"\x06Output\x12\x16\n" +
 	"\x12OUTPUT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rOUTPUT_SCORES\x10\x01\x12\x10\n" +
@@ -978,20 +1272,56 @@ const file_grnforge_ensemble_v1_ensemble_proto_rawDesc = "" +
 	"\x06ranked\x18\x01 \x01(\v2\x1c.grnforge.ensemble.v1.RankedH\x00R\x06ranked\x12/\n" +
 	"\x05ranks\x18\x02 \x01(\v2\x17.grnforge.type.v1.BlockH\x00R\x05ranks\x121\n" +
 	"\x06sample\x18\x03 \x01(\v2\x17.grnforge.type.v1.BlockH\x00R\x06sampleB\t\n" +
-	"\acontent*\x90\x01\n" +
+	"\acontent\"\xdb\x02\n" +
+	"\n" +
+	"Replicates\x12?\n" +
+	"\n" +
+	"replicates\x18\x01 \x03(\v2\x1f.grnforge.ensemble.v1.ReplicateR\n" +
+	"replicates\x12(\n" +
+	"\n" +
+	"regulators\x18\x02 \x03(\rB\b\xbaH\x05\x92\x01\x02\b\x01R\n" +
+	"regulators\x12\"\n" +
+	"\atargets\x18\x03 \x03(\rB\b\xbaH\x05\x92\x01\x02\b\x01R\atargets\x12;\n" +
+	"\aweights\x18\x04 \x03(\x01B!\xbaH\x1e\x92\x01\x1b\b\x01\x10\x80\b\"\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A!\x00\x00\x00\x00\x00\x00\x00\x00R\aweights\x12J\n" +
+	"\bcombiner\x18\x05 \x01(\x0e2\x1e.grnforge.ensemble.v1.CombinerB\x0e\xbaH\v\x82\x01\b\x18\x00\x18\x01\x18\x02\x18\x03R\bcombiner\x125\n" +
+	"\x04topk\x18\x06 \x01(\v2!.grnforge.ensemble.v1.TopkOptionsR\x04topk\"\xc0\x01\n" +
+	"\fTallyRequest\x12H\n" +
+	"\n" +
+	"replicates\x18\x01 \x01(\v2 .grnforge.ensemble.v1.ReplicatesB\x06\xbaH\x03\xc8\x01\x01R\n" +
+	"replicates\x12.\n" +
+	"\x06scales\x18\x02 \x03(\v2\x16.grnforge.type.v1.PartR\x06scales\x126\n" +
+	"\n" +
+	"kept_share\x18\x03 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\tkeptShare\"\xce\x01\n" +
+	"\vVoteRequest\x12H\n" +
+	"\n" +
+	"replicates\x18\x01 \x01(\v2 .grnforge.ensemble.v1.ReplicatesB\x06\xbaH\x03\xc8\x01\x01R\n" +
+	"replicates\x12\"\n" +
+	"\x05edges\x18\x02 \x01(\x05B\f\xbaH\t\x1a\a\x18\x80\xad\xe2\x04(\x01R\x05edges\x12.\n" +
+	"\x05votes\x18\x03 \x03(\v2\x18.grnforge.type.v1.MatrixR\x05votes\x12!\n" +
+	"\adivisor\x18\x04 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\adivisor\"\x86\x01\n" +
+	"\x14CompareScoresRequest\x12H\n" +
+	"\n" +
+	"replicates\x18\x01 \x01(\v2 .grnforge.ensemble.v1.ReplicatesB\x06\xbaH\x03\xc8\x01\x01R\n" +
+	"replicates\x12$\n" +
+	"\x05least\x18\x02 \x01(\x01B\x0e\xbaH\v\x12\t)\x00\x00\x00\x00\x00\x00\x00\x00R\x05least*\x90\x01\n" +
 	"\bCombiner\x12\x18\n" +
 	"\x14COMBINER_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10COMBINER_LOGRANK\x10\x01\x12\x12\n" +
 	"\x0eCOMBINER_BORDA\x10\x02\x12\x11\n" +
 	"\rCOMBINER_TOPK\x10\x03\x12\x18\n" +
 	"\x14COMBINER_SINGLE_VIEW\x10\x04\x12\x13\n" +
-	"\x0fCOMBINER_GENERE\x10\x052\xeb\x03\n" +
+	"\x0fCOMBINER_GENERE\x10\x052\xc2\a\n" +
 	"\x0fEnsembleService\x12X\n" +
 	"\aCombine\x12$.grnforge.ensemble.v1.CombineRequest\x1a%.grnforge.ensemble.v1.CombineResponse0\x01\x12O\n" +
 	"\x04Rank\x12!.grnforge.ensemble.v1.RankRequest\x1a\".grnforge.ensemble.v1.RankResponse0\x01\x12^\n" +
 	"\tFindBasis\x12&.grnforge.ensemble.v1.FindBasisRequest\x1a'.grnforge.ensemble.v1.FindBasisResponse0\x01\x12R\n" +
 	"\x05Embed\x12\".grnforge.ensemble.v1.EmbedRequest\x1a#.grnforge.ensemble.v1.EmbedResponse0\x01\x12y\n" +
-	"\x12EstimateActivities\x12/.grnforge.ensemble.v1.EstimateActivitiesRequest\x1a0.grnforge.ensemble.v1.EstimateActivitiesResponse0\x01B\xdd\x01\n" +
+	"\x12EstimateActivities\x12/.grnforge.ensemble.v1.EstimateActivitiesRequest\x1a0.grnforge.ensemble.v1.EstimateActivitiesResponse0\x01\x12R\n" +
+	"\x05Tally\x12\".grnforge.ensemble.v1.TallyRequest\x1a#.grnforge.ensemble.v1.TallyResponse0\x01\x12O\n" +
+	"\x04Vote\x12!.grnforge.ensemble.v1.VoteRequest\x1a\".grnforge.ensemble.v1.VoteResponse0\x01\x12X\n" +
+	"\aCompare\x12$.grnforge.ensemble.v1.CompareRequest\x1a%.grnforge.ensemble.v1.CompareResponse0\x01\x12j\n" +
+	"\rCompareScores\x12*.grnforge.ensemble.v1.CompareScoresRequest\x1a+.grnforge.ensemble.v1.CompareScoresResponse0\x01\x12j\n" +
+	"\rJudgeRewiring\x12*.grnforge.ensemble.v1.JudgeRewiringRequest\x1a+.grnforge.ensemble.v1.JudgeRewiringResponse0\x01B\xdd\x01\n" +
 	"\x18com.grnforge.ensemble.v1B\rEnsembleProtoP\x01Z@github.com/grnforge/grnforge/gen/grnforge/ensemble/v1;ensemblev1\xa2\x02\x03GEX\xaa\x02\x14Grnforge.Ensemble.V1\xca\x02\x14Grnforge\\Ensemble\\V1\xe2\x02 Grnforge\\Ensemble\\V1\\GPBMetadata\xea\x02\x16Grnforge::Ensemble::V1b\x06proto3"
 
 var (
@@ -1007,7 +1337,7 @@ func file_grnforge_ensemble_v1_ensemble_proto_rawDescGZIP() []byte {
 }
 
 var file_grnforge_ensemble_v1_ensemble_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_grnforge_ensemble_v1_ensemble_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_grnforge_ensemble_v1_ensemble_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_grnforge_ensemble_v1_ensemble_proto_goTypes = []any{
 	(Combiner)(0),                      // 0: grnforge.ensemble.v1.Combiner
 	(CombineRequest_Output)(0),         // 1: grnforge.ensemble.v1.CombineRequest.Output
@@ -1020,64 +1350,97 @@ var file_grnforge_ensemble_v1_ensemble_proto_goTypes = []any{
 	(*Counts)(nil),                     // 8: grnforge.ensemble.v1.Counts
 	(*RankRequest)(nil),                // 9: grnforge.ensemble.v1.RankRequest
 	(*RankResponse)(nil),               // 10: grnforge.ensemble.v1.RankResponse
-	(*v1.Matrix)(nil),                  // 11: grnforge.type.v1.Matrix
-	(*GenereOptions)(nil),              // 12: grnforge.ensemble.v1.GenereOptions
-	(*TopkOptions)(nil),                // 13: grnforge.ensemble.v1.TopkOptions
-	(*SingleViewOptions)(nil),          // 14: grnforge.ensemble.v1.SingleViewOptions
-	(*Known)(nil),                      // 15: grnforge.ensemble.v1.Known
-	(*Model)(nil),                      // 16: grnforge.ensemble.v1.Model
-	(*v1.EdgeColumn)(nil),              // 17: grnforge.type.v1.EdgeColumn
-	(*v1.Edges)(nil),                   // 18: grnforge.type.v1.Edges
-	(*v1.Block)(nil),                   // 19: grnforge.type.v1.Block
-	(*v1.Progress)(nil),                // 20: grnforge.type.v1.Progress
-	(*FindBasisRequest)(nil),           // 21: grnforge.ensemble.v1.FindBasisRequest
-	(*EmbedRequest)(nil),               // 22: grnforge.ensemble.v1.EmbedRequest
-	(*EstimateActivitiesRequest)(nil),  // 23: grnforge.ensemble.v1.EstimateActivitiesRequest
-	(*FindBasisResponse)(nil),          // 24: grnforge.ensemble.v1.FindBasisResponse
-	(*EmbedResponse)(nil),              // 25: grnforge.ensemble.v1.EmbedResponse
-	(*EstimateActivitiesResponse)(nil), // 26: grnforge.ensemble.v1.EstimateActivitiesResponse
+	(*Replicates)(nil),                 // 11: grnforge.ensemble.v1.Replicates
+	(*TallyRequest)(nil),               // 12: grnforge.ensemble.v1.TallyRequest
+	(*VoteRequest)(nil),                // 13: grnforge.ensemble.v1.VoteRequest
+	(*CompareScoresRequest)(nil),       // 14: grnforge.ensemble.v1.CompareScoresRequest
+	(*v1.Matrix)(nil),                  // 15: grnforge.type.v1.Matrix
+	(*GenereOptions)(nil),              // 16: grnforge.ensemble.v1.GenereOptions
+	(*TopkOptions)(nil),                // 17: grnforge.ensemble.v1.TopkOptions
+	(*SingleViewOptions)(nil),          // 18: grnforge.ensemble.v1.SingleViewOptions
+	(*Known)(nil),                      // 19: grnforge.ensemble.v1.Known
+	(*Model)(nil),                      // 20: grnforge.ensemble.v1.Model
+	(*Significance)(nil),               // 21: grnforge.ensemble.v1.Significance
+	(*v1.EdgeColumn)(nil),              // 22: grnforge.type.v1.EdgeColumn
+	(*v1.Edges)(nil),                   // 23: grnforge.type.v1.Edges
+	(*v1.Block)(nil),                   // 24: grnforge.type.v1.Block
+	(*v1.Progress)(nil),                // 25: grnforge.type.v1.Progress
+	(*Replicate)(nil),                  // 26: grnforge.ensemble.v1.Replicate
+	(*v1.Part)(nil),                    // 27: grnforge.type.v1.Part
+	(*FindBasisRequest)(nil),           // 28: grnforge.ensemble.v1.FindBasisRequest
+	(*EmbedRequest)(nil),               // 29: grnforge.ensemble.v1.EmbedRequest
+	(*EstimateActivitiesRequest)(nil),  // 30: grnforge.ensemble.v1.EstimateActivitiesRequest
+	(*CompareRequest)(nil),             // 31: grnforge.ensemble.v1.CompareRequest
+	(*JudgeRewiringRequest)(nil),       // 32: grnforge.ensemble.v1.JudgeRewiringRequest
+	(*FindBasisResponse)(nil),          // 33: grnforge.ensemble.v1.FindBasisResponse
+	(*EmbedResponse)(nil),              // 34: grnforge.ensemble.v1.EmbedResponse
+	(*EstimateActivitiesResponse)(nil), // 35: grnforge.ensemble.v1.EstimateActivitiesResponse
+	(*TallyResponse)(nil),              // 36: grnforge.ensemble.v1.TallyResponse
+	(*VoteResponse)(nil),               // 37: grnforge.ensemble.v1.VoteResponse
+	(*CompareResponse)(nil),            // 38: grnforge.ensemble.v1.CompareResponse
+	(*CompareScoresResponse)(nil),      // 39: grnforge.ensemble.v1.CompareScoresResponse
+	(*JudgeRewiringResponse)(nil),      // 40: grnforge.ensemble.v1.JudgeRewiringResponse
 }
 var file_grnforge_ensemble_v1_ensemble_proto_depIdxs = []int32{
-	11, // 0: grnforge.ensemble.v1.Member.scores:type_name -> grnforge.type.v1.Matrix
+	15, // 0: grnforge.ensemble.v1.Member.scores:type_name -> grnforge.type.v1.Matrix
 	3,  // 1: grnforge.ensemble.v1.Member.ranked:type_name -> grnforge.ensemble.v1.Ranked
 	2,  // 2: grnforge.ensemble.v1.CombineRequest.members:type_name -> grnforge.ensemble.v1.Member
 	0,  // 3: grnforge.ensemble.v1.CombineRequest.combiner:type_name -> grnforge.ensemble.v1.Combiner
 	6,  // 4: grnforge.ensemble.v1.CombineRequest.annotations:type_name -> grnforge.ensemble.v1.Annotation
-	12, // 5: grnforge.ensemble.v1.CombineRequest.genere:type_name -> grnforge.ensemble.v1.GenereOptions
-	13, // 6: grnforge.ensemble.v1.CombineRequest.topk:type_name -> grnforge.ensemble.v1.TopkOptions
-	14, // 7: grnforge.ensemble.v1.CombineRequest.single_view:type_name -> grnforge.ensemble.v1.SingleViewOptions
-	15, // 8: grnforge.ensemble.v1.CombineRequest.known:type_name -> grnforge.ensemble.v1.Known
+	16, // 5: grnforge.ensemble.v1.CombineRequest.genere:type_name -> grnforge.ensemble.v1.GenereOptions
+	17, // 6: grnforge.ensemble.v1.CombineRequest.topk:type_name -> grnforge.ensemble.v1.TopkOptions
+	18, // 7: grnforge.ensemble.v1.CombineRequest.single_view:type_name -> grnforge.ensemble.v1.SingleViewOptions
+	19, // 8: grnforge.ensemble.v1.CombineRequest.known:type_name -> grnforge.ensemble.v1.Known
 	5,  // 9: grnforge.ensemble.v1.CombineRequest.signs:type_name -> grnforge.ensemble.v1.SignVotes
 	1,  // 10: grnforge.ensemble.v1.CombineRequest.output:type_name -> grnforge.ensemble.v1.CombineRequest.Output
-	16, // 11: grnforge.ensemble.v1.CombineRequest.model:type_name -> grnforge.ensemble.v1.Model
-	11, // 12: grnforge.ensemble.v1.SignVotes.votes:type_name -> grnforge.type.v1.Matrix
-	17, // 13: grnforge.ensemble.v1.Annotation.column:type_name -> grnforge.type.v1.EdgeColumn
-	11, // 14: grnforge.ensemble.v1.Annotation.values:type_name -> grnforge.type.v1.Matrix
-	8,  // 15: grnforge.ensemble.v1.CombineResponse.counts:type_name -> grnforge.ensemble.v1.Counts
-	18, // 16: grnforge.ensemble.v1.CombineResponse.edges:type_name -> grnforge.type.v1.Edges
-	16, // 17: grnforge.ensemble.v1.CombineResponse.model:type_name -> grnforge.ensemble.v1.Model
-	19, // 18: grnforge.ensemble.v1.CombineResponse.scores:type_name -> grnforge.type.v1.Block
-	20, // 19: grnforge.ensemble.v1.CombineResponse.progress:type_name -> grnforge.type.v1.Progress
-	17, // 20: grnforge.ensemble.v1.Counts.columns:type_name -> grnforge.type.v1.EdgeColumn
-	11, // 21: grnforge.ensemble.v1.RankRequest.scores:type_name -> grnforge.type.v1.Matrix
-	3,  // 22: grnforge.ensemble.v1.RankResponse.ranked:type_name -> grnforge.ensemble.v1.Ranked
-	19, // 23: grnforge.ensemble.v1.RankResponse.ranks:type_name -> grnforge.type.v1.Block
-	19, // 24: grnforge.ensemble.v1.RankResponse.sample:type_name -> grnforge.type.v1.Block
-	4,  // 25: grnforge.ensemble.v1.EnsembleService.Combine:input_type -> grnforge.ensemble.v1.CombineRequest
-	9,  // 26: grnforge.ensemble.v1.EnsembleService.Rank:input_type -> grnforge.ensemble.v1.RankRequest
-	21, // 27: grnforge.ensemble.v1.EnsembleService.FindBasis:input_type -> grnforge.ensemble.v1.FindBasisRequest
-	22, // 28: grnforge.ensemble.v1.EnsembleService.Embed:input_type -> grnforge.ensemble.v1.EmbedRequest
-	23, // 29: grnforge.ensemble.v1.EnsembleService.EstimateActivities:input_type -> grnforge.ensemble.v1.EstimateActivitiesRequest
-	7,  // 30: grnforge.ensemble.v1.EnsembleService.Combine:output_type -> grnforge.ensemble.v1.CombineResponse
-	10, // 31: grnforge.ensemble.v1.EnsembleService.Rank:output_type -> grnforge.ensemble.v1.RankResponse
-	24, // 32: grnforge.ensemble.v1.EnsembleService.FindBasis:output_type -> grnforge.ensemble.v1.FindBasisResponse
-	25, // 33: grnforge.ensemble.v1.EnsembleService.Embed:output_type -> grnforge.ensemble.v1.EmbedResponse
-	26, // 34: grnforge.ensemble.v1.EnsembleService.EstimateActivities:output_type -> grnforge.ensemble.v1.EstimateActivitiesResponse
-	30, // [30:35] is the sub-list for method output_type
-	25, // [25:30] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	20, // 11: grnforge.ensemble.v1.CombineRequest.model:type_name -> grnforge.ensemble.v1.Model
+	21, // 12: grnforge.ensemble.v1.CombineRequest.significance:type_name -> grnforge.ensemble.v1.Significance
+	15, // 13: grnforge.ensemble.v1.SignVotes.votes:type_name -> grnforge.type.v1.Matrix
+	22, // 14: grnforge.ensemble.v1.Annotation.column:type_name -> grnforge.type.v1.EdgeColumn
+	15, // 15: grnforge.ensemble.v1.Annotation.values:type_name -> grnforge.type.v1.Matrix
+	8,  // 16: grnforge.ensemble.v1.CombineResponse.counts:type_name -> grnforge.ensemble.v1.Counts
+	23, // 17: grnforge.ensemble.v1.CombineResponse.edges:type_name -> grnforge.type.v1.Edges
+	20, // 18: grnforge.ensemble.v1.CombineResponse.model:type_name -> grnforge.ensemble.v1.Model
+	24, // 19: grnforge.ensemble.v1.CombineResponse.scores:type_name -> grnforge.type.v1.Block
+	25, // 20: grnforge.ensemble.v1.CombineResponse.progress:type_name -> grnforge.type.v1.Progress
+	22, // 21: grnforge.ensemble.v1.Counts.columns:type_name -> grnforge.type.v1.EdgeColumn
+	15, // 22: grnforge.ensemble.v1.RankRequest.scores:type_name -> grnforge.type.v1.Matrix
+	3,  // 23: grnforge.ensemble.v1.RankResponse.ranked:type_name -> grnforge.ensemble.v1.Ranked
+	24, // 24: grnforge.ensemble.v1.RankResponse.ranks:type_name -> grnforge.type.v1.Block
+	24, // 25: grnforge.ensemble.v1.RankResponse.sample:type_name -> grnforge.type.v1.Block
+	26, // 26: grnforge.ensemble.v1.Replicates.replicates:type_name -> grnforge.ensemble.v1.Replicate
+	0,  // 27: grnforge.ensemble.v1.Replicates.combiner:type_name -> grnforge.ensemble.v1.Combiner
+	17, // 28: grnforge.ensemble.v1.Replicates.topk:type_name -> grnforge.ensemble.v1.TopkOptions
+	11, // 29: grnforge.ensemble.v1.TallyRequest.replicates:type_name -> grnforge.ensemble.v1.Replicates
+	27, // 30: grnforge.ensemble.v1.TallyRequest.scales:type_name -> grnforge.type.v1.Part
+	11, // 31: grnforge.ensemble.v1.VoteRequest.replicates:type_name -> grnforge.ensemble.v1.Replicates
+	15, // 32: grnforge.ensemble.v1.VoteRequest.votes:type_name -> grnforge.type.v1.Matrix
+	11, // 33: grnforge.ensemble.v1.CompareScoresRequest.replicates:type_name -> grnforge.ensemble.v1.Replicates
+	4,  // 34: grnforge.ensemble.v1.EnsembleService.Combine:input_type -> grnforge.ensemble.v1.CombineRequest
+	9,  // 35: grnforge.ensemble.v1.EnsembleService.Rank:input_type -> grnforge.ensemble.v1.RankRequest
+	28, // 36: grnforge.ensemble.v1.EnsembleService.FindBasis:input_type -> grnforge.ensemble.v1.FindBasisRequest
+	29, // 37: grnforge.ensemble.v1.EnsembleService.Embed:input_type -> grnforge.ensemble.v1.EmbedRequest
+	30, // 38: grnforge.ensemble.v1.EnsembleService.EstimateActivities:input_type -> grnforge.ensemble.v1.EstimateActivitiesRequest
+	12, // 39: grnforge.ensemble.v1.EnsembleService.Tally:input_type -> grnforge.ensemble.v1.TallyRequest
+	13, // 40: grnforge.ensemble.v1.EnsembleService.Vote:input_type -> grnforge.ensemble.v1.VoteRequest
+	31, // 41: grnforge.ensemble.v1.EnsembleService.Compare:input_type -> grnforge.ensemble.v1.CompareRequest
+	14, // 42: grnforge.ensemble.v1.EnsembleService.CompareScores:input_type -> grnforge.ensemble.v1.CompareScoresRequest
+	32, // 43: grnforge.ensemble.v1.EnsembleService.JudgeRewiring:input_type -> grnforge.ensemble.v1.JudgeRewiringRequest
+	7,  // 44: grnforge.ensemble.v1.EnsembleService.Combine:output_type -> grnforge.ensemble.v1.CombineResponse
+	10, // 45: grnforge.ensemble.v1.EnsembleService.Rank:output_type -> grnforge.ensemble.v1.RankResponse
+	33, // 46: grnforge.ensemble.v1.EnsembleService.FindBasis:output_type -> grnforge.ensemble.v1.FindBasisResponse
+	34, // 47: grnforge.ensemble.v1.EnsembleService.Embed:output_type -> grnforge.ensemble.v1.EmbedResponse
+	35, // 48: grnforge.ensemble.v1.EnsembleService.EstimateActivities:output_type -> grnforge.ensemble.v1.EstimateActivitiesResponse
+	36, // 49: grnforge.ensemble.v1.EnsembleService.Tally:output_type -> grnforge.ensemble.v1.TallyResponse
+	37, // 50: grnforge.ensemble.v1.EnsembleService.Vote:output_type -> grnforge.ensemble.v1.VoteResponse
+	38, // 51: grnforge.ensemble.v1.EnsembleService.Compare:output_type -> grnforge.ensemble.v1.CompareResponse
+	39, // 52: grnforge.ensemble.v1.EnsembleService.CompareScores:output_type -> grnforge.ensemble.v1.CompareScoresResponse
+	40, // 53: grnforge.ensemble.v1.EnsembleService.JudgeRewiring:output_type -> grnforge.ensemble.v1.JudgeRewiringResponse
+	44, // [44:54] is the sub-list for method output_type
+	34, // [34:44] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_ensemble_v1_ensemble_proto_init() }
@@ -1085,9 +1448,11 @@ func file_grnforge_ensemble_v1_ensemble_proto_init() {
 	if File_grnforge_ensemble_v1_ensemble_proto != nil {
 		return
 	}
+	file_grnforge_ensemble_v1_contrast_proto_init()
 	file_grnforge_ensemble_v1_known_proto_init()
 	file_grnforge_ensemble_v1_model_proto_init()
 	file_grnforge_ensemble_v1_options_proto_init()
+	file_grnforge_ensemble_v1_replicates_proto_init()
 	file_grnforge_ensemble_v1_ensemble_proto_msgTypes[5].OneofWrappers = []any{
 		(*CombineResponse_Counts)(nil),
 		(*CombineResponse_Edges)(nil),
@@ -1106,7 +1471,7 @@ func file_grnforge_ensemble_v1_ensemble_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_ensemble_v1_ensemble_proto_rawDesc), len(file_grnforge_ensemble_v1_ensemble_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   9,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

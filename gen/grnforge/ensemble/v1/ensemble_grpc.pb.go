@@ -24,6 +24,11 @@ const (
 	EnsembleService_FindBasis_FullMethodName          = "/grnforge.ensemble.v1.EnsembleService/FindBasis"
 	EnsembleService_Embed_FullMethodName              = "/grnforge.ensemble.v1.EnsembleService/Embed"
 	EnsembleService_EstimateActivities_FullMethodName = "/grnforge.ensemble.v1.EnsembleService/EstimateActivities"
+	EnsembleService_Tally_FullMethodName              = "/grnforge.ensemble.v1.EnsembleService/Tally"
+	EnsembleService_Vote_FullMethodName               = "/grnforge.ensemble.v1.EnsembleService/Vote"
+	EnsembleService_Compare_FullMethodName            = "/grnforge.ensemble.v1.EnsembleService/Compare"
+	EnsembleService_CompareScores_FullMethodName      = "/grnforge.ensemble.v1.EnsembleService/CompareScores"
+	EnsembleService_JudgeRewiring_FullMethodName      = "/grnforge.ensemble.v1.EnsembleService/JudgeRewiring"
 )
 
 // EnsembleServiceClient is the client API for EnsembleService service.
@@ -46,6 +51,16 @@ type EnsembleServiceClient interface {
 	Embed(ctx context.Context, in *EmbedRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[EmbedResponse], error)
 	// Estimates the activity of each regulator that has known edges, in each sample.
 	EstimateActivities(ctx context.Context, in *EstimateActivitiesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[EstimateActivitiesResponse], error)
+	// Makes one histogram of the combined scores of replicates.
+	Tally(ctx context.Context, in *TallyRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[TallyResponse], error)
+	// Counts how often each pair is among the best edges of resamples.
+	Vote(ctx context.Context, in *VoteRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[VoteResponse], error)
+	// Finds how rank correlations differ between two conditions, and between relabellings of them.
+	Compare(ctx context.Context, in *CompareRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CompareResponse], error)
+	// Does the same for the scores that any methods gave each condition.
+	CompareScores(ctx context.Context, in *CompareScoresRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CompareScoresResponse], error)
+	// Gives each regulator's rewiring a false discovery rate.
+	JudgeRewiring(ctx context.Context, in *JudgeRewiringRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[JudgeRewiringResponse], error)
 }
 
 type ensembleServiceClient struct {
@@ -151,6 +166,101 @@ func (c *ensembleServiceClient) EstimateActivities(ctx context.Context, in *Esti
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type EnsembleService_EstimateActivitiesClient = grpc.ServerStreamingClient[EstimateActivitiesResponse]
 
+func (c *ensembleServiceClient) Tally(ctx context.Context, in *TallyRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[TallyResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &EnsembleService_ServiceDesc.Streams[5], EnsembleService_Tally_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[TallyRequest, TallyResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_TallyClient = grpc.ServerStreamingClient[TallyResponse]
+
+func (c *ensembleServiceClient) Vote(ctx context.Context, in *VoteRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[VoteResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &EnsembleService_ServiceDesc.Streams[6], EnsembleService_Vote_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[VoteRequest, VoteResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_VoteClient = grpc.ServerStreamingClient[VoteResponse]
+
+func (c *ensembleServiceClient) Compare(ctx context.Context, in *CompareRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CompareResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &EnsembleService_ServiceDesc.Streams[7], EnsembleService_Compare_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[CompareRequest, CompareResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_CompareClient = grpc.ServerStreamingClient[CompareResponse]
+
+func (c *ensembleServiceClient) CompareScores(ctx context.Context, in *CompareScoresRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CompareScoresResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &EnsembleService_ServiceDesc.Streams[8], EnsembleService_CompareScores_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[CompareScoresRequest, CompareScoresResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_CompareScoresClient = grpc.ServerStreamingClient[CompareScoresResponse]
+
+func (c *ensembleServiceClient) JudgeRewiring(ctx context.Context, in *JudgeRewiringRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[JudgeRewiringResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &EnsembleService_ServiceDesc.Streams[9], EnsembleService_JudgeRewiring_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[JudgeRewiringRequest, JudgeRewiringResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_JudgeRewiringClient = grpc.ServerStreamingClient[JudgeRewiringResponse]
+
 // EnsembleServiceServer is the server API for EnsembleService service.
 // All implementations must embed UnimplementedEnsembleServiceServer
 // for forward compatibility.
@@ -171,6 +281,16 @@ type EnsembleServiceServer interface {
 	Embed(*EmbedRequest, grpc.ServerStreamingServer[EmbedResponse]) error
 	// Estimates the activity of each regulator that has known edges, in each sample.
 	EstimateActivities(*EstimateActivitiesRequest, grpc.ServerStreamingServer[EstimateActivitiesResponse]) error
+	// Makes one histogram of the combined scores of replicates.
+	Tally(*TallyRequest, grpc.ServerStreamingServer[TallyResponse]) error
+	// Counts how often each pair is among the best edges of resamples.
+	Vote(*VoteRequest, grpc.ServerStreamingServer[VoteResponse]) error
+	// Finds how rank correlations differ between two conditions, and between relabellings of them.
+	Compare(*CompareRequest, grpc.ServerStreamingServer[CompareResponse]) error
+	// Does the same for the scores that any methods gave each condition.
+	CompareScores(*CompareScoresRequest, grpc.ServerStreamingServer[CompareScoresResponse]) error
+	// Gives each regulator's rewiring a false discovery rate.
+	JudgeRewiring(*JudgeRewiringRequest, grpc.ServerStreamingServer[JudgeRewiringResponse]) error
 	mustEmbedUnimplementedEnsembleServiceServer()
 }
 
@@ -195,6 +315,21 @@ func (UnimplementedEnsembleServiceServer) Embed(*EmbedRequest, grpc.ServerStream
 }
 func (UnimplementedEnsembleServiceServer) EstimateActivities(*EstimateActivitiesRequest, grpc.ServerStreamingServer[EstimateActivitiesResponse]) error {
 	return status.Error(codes.Unimplemented, "method EstimateActivities not implemented")
+}
+func (UnimplementedEnsembleServiceServer) Tally(*TallyRequest, grpc.ServerStreamingServer[TallyResponse]) error {
+	return status.Error(codes.Unimplemented, "method Tally not implemented")
+}
+func (UnimplementedEnsembleServiceServer) Vote(*VoteRequest, grpc.ServerStreamingServer[VoteResponse]) error {
+	return status.Error(codes.Unimplemented, "method Vote not implemented")
+}
+func (UnimplementedEnsembleServiceServer) Compare(*CompareRequest, grpc.ServerStreamingServer[CompareResponse]) error {
+	return status.Error(codes.Unimplemented, "method Compare not implemented")
+}
+func (UnimplementedEnsembleServiceServer) CompareScores(*CompareScoresRequest, grpc.ServerStreamingServer[CompareScoresResponse]) error {
+	return status.Error(codes.Unimplemented, "method CompareScores not implemented")
+}
+func (UnimplementedEnsembleServiceServer) JudgeRewiring(*JudgeRewiringRequest, grpc.ServerStreamingServer[JudgeRewiringResponse]) error {
+	return status.Error(codes.Unimplemented, "method JudgeRewiring not implemented")
 }
 func (UnimplementedEnsembleServiceServer) mustEmbedUnimplementedEnsembleServiceServer() {}
 func (UnimplementedEnsembleServiceServer) testEmbeddedByValue()                         {}
@@ -272,6 +407,61 @@ func _EnsembleService_EstimateActivities_Handler(srv interface{}, stream grpc.Se
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type EnsembleService_EstimateActivitiesServer = grpc.ServerStreamingServer[EstimateActivitiesResponse]
 
+func _EnsembleService_Tally_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(TallyRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(EnsembleServiceServer).Tally(m, &grpc.GenericServerStream[TallyRequest, TallyResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_TallyServer = grpc.ServerStreamingServer[TallyResponse]
+
+func _EnsembleService_Vote_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(VoteRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(EnsembleServiceServer).Vote(m, &grpc.GenericServerStream[VoteRequest, VoteResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_VoteServer = grpc.ServerStreamingServer[VoteResponse]
+
+func _EnsembleService_Compare_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(CompareRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(EnsembleServiceServer).Compare(m, &grpc.GenericServerStream[CompareRequest, CompareResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_CompareServer = grpc.ServerStreamingServer[CompareResponse]
+
+func _EnsembleService_CompareScores_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(CompareScoresRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(EnsembleServiceServer).CompareScores(m, &grpc.GenericServerStream[CompareScoresRequest, CompareScoresResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_CompareScoresServer = grpc.ServerStreamingServer[CompareScoresResponse]
+
+func _EnsembleService_JudgeRewiring_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(JudgeRewiringRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(EnsembleServiceServer).JudgeRewiring(m, &grpc.GenericServerStream[JudgeRewiringRequest, JudgeRewiringResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type EnsembleService_JudgeRewiringServer = grpc.ServerStreamingServer[JudgeRewiringResponse]
+
 // EnsembleService_ServiceDesc is the grpc.ServiceDesc for EnsembleService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -303,6 +493,31 @@ var EnsembleService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "EstimateActivities",
 			Handler:       _EnsembleService_EstimateActivities_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Tally",
+			Handler:       _EnsembleService_Tally_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Vote",
+			Handler:       _EnsembleService_Vote_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Compare",
+			Handler:       _EnsembleService_Compare_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "CompareScores",
+			Handler:       _EnsembleService_CompareScores_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "JudgeRewiring",
+			Handler:       _EnsembleService_JudgeRewiring_Handler,
 			ServerStreams: true,
 		},
 	},

@@ -1,0 +1,59 @@
+// Package resample redraws, shuffles and relabels samples in ways that respect how they were taken.
+package resample
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Strata are groups of samples that may stand in for each other.
+type Strata [][]int
+
+// Group returns the samples of each key, in the order of their first ones.
+func Group[K comparable](samples []int, key func(sample int) K) (strata Strata) {
+	places := map[K]int{}
+	for _, sample := range samples {
+		k := key(sample)
+		if _, seen := places[k]; !seen {
+			places[k], strata = len(strata), append(strata, nil)
+		}
+		strata[places[k]] = append(strata[places[k]], sample)
+	}
+	return strata
+}
+
+// All lists so many samples.
+func All(samples int) []int {
+	all := make([]int, samples)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+// Refine cuts each stratum into at most so many runs of like value, each of at least the given size. Equal values stay together.
+func (s Strata) Refine(value func(sample int) float64, runs, least int) (refined Strata) {
+	for _, stratum := range s {
+		rest := slices.Clone(stratum)
+		slices.SortStableFunc(rest, func(a, b int) int { return cmp.Compare(value(a), value(b)) })
+		for size := max(least, len(stratum)/runs); len(rest) > 0; {
+			end := min(size, len(rest))
+			for end < len(rest) && (len(rest)-end < size || cmp.Compare(value(rest[end]), value(rest[end-1])) == 0) {
+				end++
+			}
+			refined, rest = append(refined, rest[:end]), rest[end:]
+		}
+	}
+	return refined
+}
+
+// Labels returns each sample's stratum.
+func (s Strata) Labels(samples int) []uint32 {
+	labels := make([]uint32, samples)
+	for label, stratum := range s {
+		for _, sample := range stratum {
+			labels[sample] = uint32(label)
+		}
+	}
+	return labels
+}

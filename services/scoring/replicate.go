@@ -1,0 +1,139 @@
+package scoring
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"google.golang.org/grpc"
+
+	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
+	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
+	"github.com/grnforge/grnforge/internal/parts"
+)
+
+// ReplicateServer implements ReplicateService.
+type ReplicateServer struct {
+	scoringv1.UnimplementedReplicateServiceServer
+	Parts *parts.Cache
+}
+
+// MeasureDepths sends each sample's sum if the values are counts, and its number of genes if they are sparse.
+func (s ReplicateServer) MeasureDepths(request *scoringv1.MeasureDepthsRequest, stream scoringv1.ReplicateService_MeasureDepthsServer) error {
+	// The sum of a few genes, or of a few levels, tells more of the genes than of the depth.
+	const fewestGenes, mostLevels, sparseShare, depthsPerMessage = 10, 5, 0.75, 1 << 18
+	m, err := s.Parts.Matrix("expression", request.GetExpression())
+	if err != nil {
+		return err
+	}
+	sums, seen := make([]float32, m.Cols), make([]float32, m.Cols)
+	whole, largest, nonZeros := true, float32(0), 0.0
+	for gene := range m.Rows {
+		for sample, value := range m.NonZeros(gene) {
+			sums[sample], seen[sample], nonZeros = sums[sample]+value, seen[sample]+1, nonZeros+1
+			whole, largest = whole && value > 0 && float64(value) == math.Floor(float64(value)), max(largest, value)
+		}
+		if err := stream.Context().Err(); err != nil {
+			return err
+		}
+	}
+	var depths []float32
+	switch {
+	case request.GetUnnormalized(), len(m.Rows) >= fewestGenes && whole && largest > mostLevels:
+		depths = sums
+	case len(m.Rows) >= fewestGenes && nonZeros < sparseShare*float64(len(m.Rows))*float64(m.Cols):
+		depths = seen
+	}
+	for run := range slices.Chunk(depths, depthsPerMessage) {
+		if err := stream.Send(&scoringv1.MeasureDepthsResponse{Depths: run}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Vary sends each replicate's regulators and targets.
+func (s ReplicateServer) Vary(request *scoringv1.VaryRequest, stream scoringv1.ReplicateService_VaryServer) error {
+	return s.eachReplicate(stream.Context(), request.GetReplicates(), func(v *scoringv1.Variation, problem *typev1.Problem) error {
+		if problem.GetRegulators() == request.GetReplicates().GetProblem().GetRegulators() {
+			problem.Regulators = nil // They are unchanged.
+		}
+		var responses []*scoringv1.VaryResponse
+		for _, block := range problem.GetRegulators().GetBlocks() {
+			responses = append(responses, &scoringv1.VaryResponse{Number: v.GetNumber(), Regulators: block})
+		}
+		for _, block := range problem.GetTargets().GetBlocks() {
+			responses = append(responses, &scoringv1.VaryResponse{Number: v.GetNumber(), Targets: block})
+		}
+		for _, response := range responses {
+			if err := stream.Send(response); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// ScoreReplicates calls Score on each replicate in turn.
+func (s ReplicateServer) ScoreReplicates(request *scoringv1.ScoreReplicatesRequest, stream scoringv1.ReplicateService_ScoreReplicatesServer) error {
+	replicates := request.GetReplicates()
+	// A linear model leaves a target out by algebra that needs it equal to its regulator, which one that moved is not.
+	var usual, linear []int32
+	for i, model := range request.GetModels() {
+		if replicates.GetShuffle() != nil && !replicates.GetShuffle().GetApart() && (model.GetRidge() != nil || model.GetPrecision() != nil) {
+			linear = append(linear, int32(i))
+		} else {
+			usual = append(usual, int32(i))
+		}
+	}
+	done := 0.0
+	score := func(v *scoringv1.Variation, problem *typev1.Problem, models []int32) error {
+		if len(models) == 0 {
+			return nil
+		}
+		one := &scoringv1.ScoreRequest{Problem: problem, Seed: v.GetSeed(), KeepShare: request.GetKeepShare()}
+		for _, i := range models {
+			one.Models = append(one.Models, request.GetModels()[i])
+		}
+		share := float64(len(models)) / float64(len(request.GetModels())*len(replicates.GetVariations()))
+		defer func() { done += share }()
+		return Server{Parts: s.Parts}.Score(one, relay{stream, func(r *scoringv1.ScoreResponse) error {
+			if progress := r.GetProgress(); progress != nil {
+				return stream.Send(&scoringv1.ScoreReplicatesResponse{Progress: &typev1.Progress{Fraction: done + share*progress.GetFraction()}})
+			}
+			return stream.Send(&scoringv1.ScoreReplicatesResponse{Number: v.GetNumber(), Model: models[r.GetModel()], Scores: r.GetScores()})
+		}})
+	}
+	return s.eachReplicate(stream.Context(), replicates, func(v *scoringv1.Variation, problem *typev1.Problem) error {
+		if err := score(v, problem, usual); err != nil {
+			return err
+		}
+		problem.SelfRows = nil
+		return score(v, problem, linear)
+	})
+}
+
+// relay is a stream of Score that ends in a function.
+type relay struct {
+	grpc.ServerStream
+	send func(*scoringv1.ScoreResponse) error
+}
+
+func (r relay) Send(response *scoringv1.ScoreResponse) error { return r.send(response) }
+
+func (s ReplicateServer) eachReplicate(ctx context.Context, request *scoringv1.Replicates, visit func(*scoringv1.Variation, *typev1.Problem) error) error {
+	v, err := newVarier(s.Parts, request)
+	if err != nil {
+		return err
+	}
+	for _, variation := range request.GetVariations() {
+		problem, err := v.vary(ctx, variation)
+		if err == nil {
+			err = visit(variation, problem)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
