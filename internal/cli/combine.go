@@ -40,7 +40,9 @@ mean rank, and the edges that a ranking lacks tie last.`,
 	cmd.Flags().SortFlags = false
 	f.prior.register(cmd)
 	f.method.register(cmd)
-	must(cmd.Flags().MarkHidden("method"))
+	for _, flag := range []string{"method", "fdr", "permutations", "bootstrap"} {
+		must(cmd.Flags().MarkHidden(flag))
+	}
 	f.running.register(cmd)
 	registerJob(cmd)
 	f.output.register(cmd)

@@ -23,7 +23,7 @@ func edgeOrder(network string) string {
 
 func TestCombineReadsRankingsOfAnyForm(t *testing.T) {
 	for content, want := range map[string]string{
-		"a\tb\nb\tc\na\tc\n":                                "ab bc ac",
+		"a\tb\nb\tc\na\tc\n": "ab bc ac",
 		"Gene1,Gene2,EdgeWeight\na,c,1e-9\na,b,90\nb,c,2\n": "ab bc ac",
 		"a\tb\t-1.5\nb\tc\t-20\na\tc\t-300\n":               "ab bc ac",
 		"a\tb\t2\nb\tc\t0\na\tc\t-3\n":                      "ab bc ac",

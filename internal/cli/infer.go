@@ -26,17 +26,22 @@ Progress and a summary go to standard error.`,
   grnforge infer expression.csv --genes-in rows --method ridge,clr --top 10000
   grnforge infer cells.h5ad --layer counts --subset cell_type=B --batch donor -o network.tsv
   grnforge infer expression.tsv --method grnboost2 --set grnboost2.trees=500
+  grnforge infer expression.tsv --regulators tfs.txt --fdr 0.05 --bootstrap 100
   grnforge infer expression.tsv --server 127.0.0.1:7465 -o network.csv`,
 		Args: oneArgument,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
+	f.register(cmd)
+	return cmd
+}
+
+func (f *inferFlags) register(cmd *cobra.Command) {
 	cmd.Flags().SortFlags = false
 	f.input.register(cmd)
 	f.method.register(cmd)
 	f.running.register(cmd)
 	registerJob(cmd)
 	f.output.register(cmd)
-	return cmd
 }
 
 func (f *inferFlags) run(cmd *cobra.Command, path string) error {

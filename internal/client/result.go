@@ -25,8 +25,12 @@ func (c Client) Fetch(ctx context.Context, request *gatewayv1.ReadResultRequest,
 	if err := persist(ctx, func(alive func()) error { return f.read(ctx, c, request, alive) }); err != nil {
 		return f.Fetched, err
 	}
-	if f.writer == nil {
+	if f.writer == nil && (f.Summary == nil || f.Summary.GetEdges() > 0) {
 		return f.Fetched, errors.New("the server sent no edges")
+	}
+	// Where no edge has passed a cut, the network is its header.
+	if err := f.start(); err != nil {
+		return f.Fetched, err
 	}
 	return f.Fetched, f.writer.Close()
 }
@@ -35,6 +39,7 @@ type fetch struct {
 	Fetched
 	open   func(genes []string, further []network.Column) (format.NetworkWriter, error)
 	writer format.NetworkWriter
+	genes  []string
 	// runs counts the messages of edges that were written. A stream that is read again has the same ones.
 	runs int
 }
@@ -46,7 +51,7 @@ func (f *fetch) read(ctx context.Context, c Client, request *gatewayv1.ReadResul
 	if err != nil {
 		return err
 	}
-	var genes []string
+	f.genes = nil
 	runs := 0
 	for response, err := range rpc.Messages(stream) {
 		switch content := response.GetContent().(type) {
@@ -55,11 +60,11 @@ func (f *fetch) read(ctx context.Context, c Client, request *gatewayv1.ReadResul
 		case *gatewayv1.ReadResultResponse_Summary:
 			f.Summary = content.Summary
 		case *gatewayv1.ReadResultResponse_Genes:
-			genes = append(genes, content.Genes.GetNames()...)
+			f.genes = append(f.genes, content.Genes.GetNames()...)
 		case *gatewayv1.ReadResultResponse_Edges:
 			if runs++; runs > f.runs {
 				alive()
-				err = f.write(genes, parts.EdgesOf(content.Edges))
+				err = f.write(parts.EdgesOf(content.Edges))
 			}
 		}
 		if err != nil {
@@ -69,11 +74,16 @@ func (f *fetch) read(ctx context.Context, c Client, request *gatewayv1.ReadResul
 	return nil
 }
 
-func (f *fetch) write(genes []string, edges network.Edges) (err error) {
+func (f *fetch) start() (err error) {
 	if f.writer == nil {
-		if f.writer, err = f.open(genes, columnsOf(f.Summary)); err != nil {
-			return err
-		}
+		f.writer, err = f.open(f.genes, columnsOf(f.Summary))
+	}
+	return err
+}
+
+func (f *fetch) write(edges network.Edges) error {
+	if err := f.start(); err != nil {
+		return err
 	}
 	f.runs, f.Edges = f.runs+1, f.Edges+edges.Len()
 	return f.writer.Write(edges)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 
@@ -45,10 +46,23 @@ func (c Call) service() string {
 type Results struct {
 	engine *Engine
 	job    *Record
+	locate func(ctx context.Context, stage string) (Shards, error)
+}
+
+// Shards are those of a stage from First to End-1.
+type Shards struct {
+	Stage      string
+	First, End int32
+}
+
+// Within returns results in which a stage is the shards that locate gives for its name. So several plans can share the same stages.
+func (r Results) Within(locate func(ctx context.Context, stage string) (Shards, error)) Results {
+	r.locate = locate
+	return r
 }
 
 // Results returns the results of a job.
-func (e *Engine) Results(job *Record) Results { return Results{e, job} }
+func (e *Engine) Results(job *Record) Results { return Results{engine: e, job: job} }
 
 func resultPrefix(job *Ref) string { return "result." + job.GetUid() + "." }
 
@@ -63,13 +77,21 @@ func Responses[M any, P interface {
 	proto.Message
 }](ctx context.Context, results Results, stage string) iter.Seq2[P, error] {
 	return func(yield func(P, error) bool) {
+		within := Shards{Stage: stage, End: math.MaxInt32}
+		if results.locate != nil {
+			var err error
+			if within, err = results.locate(ctx, stage); err != nil {
+				yield(nil, err)
+				return
+			}
+		}
 		stages := results.job.GetStages()
-		index := slices.IndexFunc(stages, func(s *enginev1.Stage) bool { return s.GetName() == stage })
+		index := slices.IndexFunc(stages, func(s *enginev1.Stage) bool { return s.GetName() == within.Stage })
 		if index < 0 || !isDone(stages[index]) {
-			yield(nil, fmt.Errorf("%s has no finished stage %q", results.job.GetRef().GetKey(), stage))
+			yield(nil, fmt.Errorf("%s has no finished stage %q", results.job.GetRef().GetKey(), within.Stage))
 			return
 		}
-		for shard := range stages[index].GetShards() {
+		for shard := within.First; shard < min(within.End, stages[index].GetShards()); shard++ {
 			blob, err := results.engine.result(ctx, &enginev1.ShardId{Job: results.job.GetRef(), Stage: int32(index), Index: shard})
 			if err != nil {
 				yield(nil, err)

@@ -68,6 +68,7 @@ func resolverOf(described *gatewayv1.Dataset, dataset *gatewayv1.StoredDataset, 
 		Job: &gatewayv1.Job{
 			Dataset: asked.GetDataset(), Methods: asked.GetMethods(), Combiner: asked.GetCombiner(),
 			Options: asked.GetOptions(), Seed: asked.GetSeed(), Preparation: asked.GetPreparation(),
+			Fdr: asked.GetFdr(), Permutations: asked.GetPermutations(), Bootstrap: asked.GetBootstrap(),
 		},
 		Dataset: &gatewayv1.StoredDataset{
 			Labels:     &gatewayv1.Labels{Genes: labels.GetGenes(), Samples: labels.GetSamples()},
@@ -92,6 +93,9 @@ func (r *resolver) resolve(asked *gatewayv1.Job) (err error) {
 		if proto.Size(asked.GetSamples()) > 0 {
 			return rpc.InvalidRequest.Errorf("%s holds rankings, which have no samples to describe or pick", r.name)
 		}
+		if asked.GetFdr() > 0 || asked.GetBootstrap() > 0 || asked.GetComparison() != nil {
+			return rpc.InvalidRequest.Errorf("--fdr, --bootstrap and comparisons need expression, as they infer again from changed samples, but %s holds rankings", r.name)
+		}
 		return nil
 	}
 	if err := r.chooseNormalization(asked.GetPreparation().GetNormalize()); err != nil {
@@ -100,9 +104,16 @@ func (r *resolver) resolve(asked *gatewayv1.Job) (err error) {
 	if err := r.pickSamples(asked.GetSamples()); err != nil {
 		return err
 	}
+	if err := r.pickConditions(asked.GetComparison()); err != nil {
+		return err
+	}
 	r.chooseMinCells(asked.GetPreparation())
 	if err := r.setBatches(asked.GetSamples().GetBatch()); err != nil {
 		return err
 	}
-	return r.setDesign(asked.GetSamples().GetPerturbed())
+	if err := r.setDesign(asked.GetSamples().GetPerturbed()); err != nil {
+		return err
+	}
+	r.partByCondition()
+	return nil
 }

@@ -8,7 +8,9 @@ import (
 	ensemblev1 "github.com/grnforge/grnforge/gen/grnforge/ensemble/v1"
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
 	"github.com/grnforge/grnforge/internal/engine"
+	"github.com/grnforge/grnforge/internal/matrix"
 	"github.com/grnforge/grnforge/internal/network"
+	"github.com/grnforge/grnforge/internal/parts"
 	"github.com/grnforge/grnforge/internal/rpc"
 )
 
@@ -72,6 +74,7 @@ func (p *Plan) addEnsemble() error {
 		return rpc.UnsuitableData.Errorf("paper=true needs all scores in one process, and %d methods on %.0f pairs are too many: "+
 			"leave it out, or use fewer genes", p.memberCount(), p.shape.pairs())
 	}
+	methods := *p
 	p.addKnown()
 	if !p.keepsScores() {
 		p.reports, p.tables = append(p.reports, p.reportModel), append(p.tables, p.memberTable)
@@ -82,6 +85,7 @@ func (p *Plan) addEnsemble() error {
 	} else {
 		seconds += secondsPerRank*p.memberValues() + p.fitSeconds() + p.applySeconds()
 	}
+	p.addTrust(methods)
 	p.combine = p.nextStage(stageCombine, seconds, func(ctx context.Context, results engine.Results, data *prepared) ([]engine.Call, error) {
 		r, err := request(ctx, results, data)
 		if err != nil {
@@ -95,7 +99,10 @@ func (p *Plan) addEnsemble() error {
 			}
 			r.Annotations = append(r.Annotations, annotation)
 		}
-		return []engine.Call{combineCall(r)}, nil
+		if p.significance != nil {
+			r.Significance, err = p.significance(ctx, results, data)
+		}
+		return []engine.Call{combineCall(r)}, err
 	})
 	return nil
 }
@@ -108,6 +115,11 @@ func combineCall(request *ensemblev1.CombineRequest) engine.Call {
 func (p *Plan) members(ctx context.Context, results engine.Results, data *prepared) (all []*ensemblev1.Member, _ error) {
 	for _, source := range p.sources {
 		members, err := source(ctx, results, data)
+		if rpc.UnsuitableData.Is(err) && (p.given != nil || p.level() > 0) {
+			// A method has found no edge at all, which here is an answer.
+			none := matrix.Matrix{Cols: data.regulators, Rows: make([]matrix.Row, data.targets)}
+			members, err = []*ensemblev1.Member{{Scores: parts.InlineMatrix(none)}}, nil
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -35,10 +35,14 @@ func (p *Plan) Bytes() int64 {
 	}
 	scoring += side * side * (bytesPerInverse*inverses + bytesToInvert*min(inverses, 1))
 	scoring += bytesPerScore * float64(p.shape.regulators) * float64(p.shape.regulators) * float64(p.regulatorTables())
+	if job := p.job.GetJob(); job.GetFdr() > 0 || job.GetBootstrap() > 0 || job.GetComparison() != nil {
+		// A shard of replicates holds a changed copy of the regulators, and its targets as given, changed and encoded.
+		scoring += bytesPerValue*float64(p.shape.samples)*float64(p.shape.regulators) + 3*min(stored, 8*replicateShardValues)
+	}
 	scores := bytesPerScore * min(p.shape.pairs(), 2*keptPairs)
 	if !p.isSharded() {
 		scores *= float64(max(1, len(p.models)))
 	}
 	combining := scores + bytesPerEdge*min(p.shape.pairs(), network.MaxEdges)
-	return int64(idle + max(copiesOnUpload*stored, scoring, combining))
+	return int64(idle + max(copiesOnUpload*stored, scoring, combining, bytesPerScore*p.heldValues))
 }

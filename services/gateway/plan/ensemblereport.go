@@ -18,7 +18,11 @@ import (
 
 // model returns what the ensemble learnt of the members. It opens the stream of the stage that fitted it.
 func (p *Plan) model(ctx context.Context, results engine.Results) (*ensemblev1.Model, error) {
-	stage := stageCombine
+	return p.modelOf(ctx, results, stageCombine)
+}
+
+// modelOf reads the model from the given stage, unless the members are so large that it has a stage of its own.
+func (p *Plan) modelOf(ctx context.Context, results engine.Results, stage string) (*ensemblev1.Model, error) {
 	if p.isSharded() {
 		stage = stageFit
 	}

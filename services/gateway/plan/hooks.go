@@ -18,6 +18,8 @@ type hooks struct {
 	sources []source
 	// annotations give further columns of the network.
 	annotations []func(ctx context.Context, results engine.Results, data *prepared) (*ensemblev1.Annotation, error)
+	// significance, if set, gives what the column fdr and its cut are made from.
+	significance func(ctx context.Context, results engine.Results, data *prepared) (*ensemblev1.Significance, error)
 	// reports add notes, omissions and figures to the summary.
 	reports []func(ctx context.Context, results engine.Results, data *prepared, summary *gatewayv1.Summary) error
 	// tables send whole tables, one after another.

@@ -26,8 +26,9 @@ const (
 )
 
 // learns tells whether known edges are learnt from. A lone saga has them as its prior, and its network is its graph.
+// A comparison only marks them.
 func (p *Plan) learns() bool {
-	return p.job.GetKnown() != nil && (p.memberCount() > 1 || !slices.Contains(p.job.GetJob().GetMethods(), methodSaga))
+	return p.job.GetKnown() != nil && p.job.GetJob().GetComparison() == nil && (p.memberCount() > 1 || !slices.Contains(p.job.GetJob().GetMethods(), methodSaga))
 }
 
 func (p *Plan) embeds() bool { return p.shape.samples > profileSamples }

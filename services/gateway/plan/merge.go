@@ -153,13 +153,24 @@ func joinBlocks[M any, P interface {
 	proto.Message
 }](ctx context.Context, results engine.Results, stage string, columns int, pick func(P) *typev1.Block) (*typev1.Matrix, error) {
 	var blocks []*typev1.Block
-	for response, err := range engine.Responses[M, P](ctx, results, stage) {
-		if err != nil {
-			return nil, err
-		}
+	err := eachResponse(ctx, results, stage, func(response P) {
 		if block := pick(response); block != nil {
 			blocks = append(blocks, block)
 		}
+	})
+	return parts.Join(columns, blocks), err
+}
+
+// eachResponse visits the responses of a stage.
+func eachResponse[M any, P interface {
+	*M
+	proto.Message
+}](ctx context.Context, results engine.Results, stage string, visit func(P)) error {
+	for response, err := range engine.Responses[M, P](ctx, results, stage) {
+		if err != nil {
+			return err
+		}
+		visit(response)
 	}
-	return parts.Join(columns, blocks), nil
+	return nil
 }

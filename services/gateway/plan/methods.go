@@ -66,7 +66,7 @@ func Check(job *gatewayv1.Job) error {
 			return rpc.InvalidRequest.Errorf("options are set for %s, which this job does not run: see --method and --combine", name)
 		}
 	}
-	return nil
+	return checkTrust(job, chosen, c)
 }
 
 func chooseMethods(job *gatewayv1.Job) ([]method, error) {

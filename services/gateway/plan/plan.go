@@ -21,6 +21,10 @@ type Plan struct {
 	combiner combiner
 	// combine is the last stage, which streams the network.
 	combine engine.Stage
+	// given is a replicate's data, which need no preparation.
+	given *prepared
+	// heldValues is the size of the replicates' scores, in units of four bytes, if one shard holds them all.
+	heldValues float64
 }
 
 // New checks a job's methods and options, and plans it.
@@ -28,16 +32,19 @@ func New(job *gatewayv1.StoredJob) (_ *Plan, err error) {
 	if err := Check(job.GetJob()); err != nil {
 		return nil, err
 	}
-	p := &Plan{job: job, shape: shapeOf(job)}
+	p := &Plan{job: withSagaBootstrap(job), shape: shapeOf(job)}
 	if err := p.checkArcRules(); err != nil {
 		return nil, err
 	}
 	if p.combiner, err = chooseCombiner(job.GetJob()); err != nil {
 		return nil, err
 	}
-	if p.rankings() != nil {
+	switch {
+	case p.rankings() != nil:
 		err = p.addRankings()
-	} else {
+	case job.GetJob().GetComparison() != nil:
+		err = p.addComparison()
+	default:
 		err = p.addMethods()
 	}
 	if err != nil {
@@ -47,6 +54,14 @@ func New(job *gatewayv1.StoredJob) (_ *Plan, err error) {
 }
 
 func (p *Plan) addMethods() error {
+	err := p.addMembers()
+	if err == nil {
+		p.addScoring()
+	}
+	return err
+}
+
+func (p *Plan) addMembers() error {
 	chosen, err := chooseMethods(p.job.GetJob())
 	if err != nil {
 		return err
@@ -56,7 +71,6 @@ func (p *Plan) addMethods() error {
 			return err
 		}
 	}
-	p.addScoring()
 	return nil
 }
 

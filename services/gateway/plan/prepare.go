@@ -40,6 +40,9 @@ type prepared struct {
 }
 
 func (p *Plan) prepared(ctx context.Context, results engine.Results) (*prepared, error) {
+	if p.given != nil {
+		return p.given, nil
+	}
 	var selection *scoringv1.Selection
 	var regulators, targets []*typev1.Block
 	for response, err := range engine.Responses[scoringv1.PrepareResponse](ctx, results, stagePrepare) {

@@ -36,14 +36,14 @@ func (p *Plan) Result(ctx context.Context, results engine.Results, send func(*ga
 }
 
 func (p *Plan) sendHead(ctx context.Context, results engine.Results, counts *ensemblev1.Counts, send func(*gatewayv1.ReadResultResponse) error) error {
-	if counts.GetEdges() == 0 {
+	if counts.GetEdges() == 0 && p.level() == 0 {
 		return rpc.UnsuitableData.Errorf("no pair of genes shows any evidence of an edge")
 	}
 	data, err := p.data(ctx, results)
 	if err != nil {
 		return err
 	}
-	if p.isSharded() && !counts.GetCut() {
+	if p.isSharded() && !counts.GetCut() && (p.level() == 0 || p.level() == 1) {
 		if counts.Cut, err = mergeWasCut(ctx, results); err != nil {
 			return err
 		}

@@ -114,6 +114,9 @@ func (s shape) keepShare() float64 { return s.keepShareAmong(1) }
 // keepShareAmong returns the share of its pairs that each of so many models keeps, or 0 for all.
 func (s shape) keepShareAmong(models int) float64 {
 	const denseBytes, sparseBytes = 4, 8
+	if s.keeps > 0 {
+		return s.keeps
+	}
 	bytes := keptBytes / float64(models)
 	if s.pairs() <= min(keptPairs, bytes/denseBytes) {
 		return 0

@@ -16,7 +16,11 @@ const (
 	targetsPerGroup = 64
 )
 
-type shape struct{ samples, regulators, targets int }
+type shape struct {
+	samples, regulators, targets int
+	// keeps, if set, is the share of its pairs that each member of a replicate keeps.
+	keeps float64
+}
 
 func shapeOf(job *gatewayv1.StoredJob) shape {
 	expression := job.GetDataset().GetExpression()

@@ -349,7 +349,9 @@ type Comparison struct {
 	Column string `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
 	// The two values to compare, as A and B. Other samples are left out. Empty means
 	// that the column has just two values, of which A is the one that comes first.
-	Values        []string `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty"`
+	Values []string `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty"`
+	// The number of samples of A that are used. They come first in any table of samples.
+	SamplesA      int32 `protobuf:"varint,3,opt,name=samples_a,json=samplesA,proto3" json:"samples_a,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -396,6 +398,13 @@ func (x *Comparison) GetValues() []string {
 		return x.Values
 	}
 	return nil
+}
+
+func (x *Comparison) GetSamplesA() int32 {
+	if x != nil {
+		return x.SamplesA
+	}
+	return 0
 }
 
 // One input of a job.
@@ -582,12 +591,13 @@ const file_grnforge_gateway_v1_job_proto_rawDesc = "" +
 	"\fSTATE_FAILED\x10\x03\x12\x13\n" +
 	"\x0fSTATE_CANCELLED\x10\x04:(\xeaA%\n" +
 	"\fgrnforge/Job\x12\n" +
-	"jobs/{job}*\x04jobs2\x03job\"\xbf\x01\n" +
+	"jobs/{job}*\x04jobs2\x03job\"\xe2\x01\n" +
 	"\n" +
 	"Comparison\x12\x1f\n" +
 	"\x06column\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x06column\x12\x8f\x01\n" +
 	"\x06values\x18\x02 \x03(\tBw\xbaHt\xba\x01q\n" +
-	"\x11comparison.values\x12\"name two different values, or none\x1a8size(this) == 0 || size(this) == 2 && this[0] != this[1]R\x06values\"G\n" +
+	"\x11comparison.values\x12\"name two different values, or none\x1a8size(this) == 0 || size(this) == 2 && this[0] != this[1]R\x06values\x12!\n" +
+	"\tsamples_a\x18\x03 \x01(\x05B\x04\xe2A\x01\x03R\bsamplesA\"G\n" +
 	"\x05Input\x12\x12\n" +
 	"\x04role\x18\x01 \x01(\tR\x04role\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +

@@ -376,7 +376,7 @@ type VaryResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The replicate's number.
 	Number int32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
-	// The next rows of its regulators.
+	// The next rows of its regulators. There are none if a shuffle leaves them as they are.
 	Regulators *v1.Block `protobuf:"bytes,2,opt,name=regulators,proto3" json:"regulators,omitempty"`
 	// The next rows of its targets.
 	Targets       *v1.Block `protobuf:"bytes,3,opt,name=targets,proto3" json:"targets,omitempty"`

@@ -1,0 +1,92 @@
+package gateway
+
+import (
+	"fmt"
+	"slices"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/services/gateway/plan"
+)
+
+// minCompared is the fewest samples of a condition. With fewer, chance alone often gives a perfect rank correlation.
+const minCompared = 6
+
+// pickConditions keeps the samples of the two conditions that are compared, those of A first.
+func (r *resolver) pickConditions(asked *gatewayv1.Comparison) error {
+	if asked == nil {
+		return nil
+	}
+	column := asked.GetColumn()
+	cells, err := r.columns.need("--by", column)
+	if err != nil {
+		return err
+	}
+	held := slices.DeleteFunc(distinct(r.ofUsed(cells)), func(cell string) bool { return cell == "" })
+	values := asked.GetValues()
+	switch {
+	case len(held) < 2:
+		return rpc.UnsuitableData.Errorf("--by: the samples that are used have %d different values in column %q, and a comparison needs two", len(held), column)
+	case len(values) == 0 && len(held) > 2:
+		return rpc.InvalidRequest.Errorf("--by: column %q holds %s: name the two to compare with --values A,B", column, listed(held, 20))
+	case len(values) == 0:
+		values = held
+	}
+	sideOf := map[string]int{}
+	for side, value := range values {
+		spellings := spellingsOf(value, held)
+		if len(spellings) == 0 {
+			return rpc.UnknownName.Errorf("--values: no sample that is used has %q in column %q, which holds %s", value, column, listed(held, 20))
+		}
+		for _, spelling := range spellings {
+			if _, taken := sideOf[spelling]; taken {
+				return rpc.InvalidRequest.Errorf("--values: %q and %q are the same condition", values[0], values[1])
+			}
+			sideOf[spelling] = side
+		}
+	}
+	r.dropSamples(fmt.Sprintf("samples whose %s is not %s or %s", column, values[0], values[1]), func(sample uint32) bool {
+		_, compared := sideOf[cells[sample]]
+		return !compared
+	})
+	var sides [2][]uint32
+	for _, sample := range r.used {
+		side := sideOf[cells[sample]]
+		sides[side] = append(sides[side], sample)
+	}
+	for side, samples := range sides {
+		if len(samples) < minCompared {
+			return rpc.UnsuitableData.Errorf("%s: too few samples whose %s is %q: got %d, and a comparison needs at least %d", r.name, column, values[side], len(samples), minCompared)
+		}
+	}
+	r.used = slices.Concat(sides[0], sides[1])
+	r.job.Recipe.Samples = r.used
+	r.job.Job.Comparison = &gatewayv1.Comparison{Column: column, Values: values, SamplesA: int32(len(sides[0]))}
+	return nil
+}
+
+// partByCondition makes two of each batch and of each series, numbered 2n in A and 2n+1 in B. With its
+// own mean in each, a shift between the conditions leaves no trace in the data. Ranks within a condition need no such help.
+func (r *resolver) partByCondition() {
+	comparison := r.job.GetJob().GetComparison()
+	if comparison == nil {
+		return
+	}
+	if len(r.job.GetRecipe().GetBatches()) > 0 || plan.ComparesScores(r.job.GetJob()) {
+		r.job.Recipe.Batches = parted(r.job.GetRecipe().GetBatches(), len(r.used), int(comparison.GetSamplesA()))
+	}
+	if design := r.job.GetDesign(); len(design.GetTimes()) > 0 {
+		design.Series = parted(design.GetSeries(), len(r.used), int(comparison.GetSamplesA()))
+	}
+}
+
+func parted[N int32 | uint32](labels []N, samples, split int) []N {
+	doubled := make([]N, samples)
+	copy(doubled, labels)
+	for i := range doubled {
+		if doubled[i] *= 2; i >= split {
+			doubled[i]++
+		}
+	}
+	return doubled
+}

@@ -1,0 +1,87 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/grnforge/grnforge/internal/random"
+	"github.com/grnforge/grnforge/internal/resample"
+	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/internal/timeseries"
+)
+
+// enoughSeries in each condition give 35 different relabellings.
+const enoughSeries = 4
+
+// wholeSeries returns the series if they are to change sides whole, and otherwise none.
+func (c *comparison) wholeSeries() []timeseries.Series {
+	series, inA := c.series(), 0
+	for _, s := range series {
+		if s.Samples[0][0] < c.split() {
+			inA++
+		}
+	}
+	if c.course().transitions == 0 || min(inA, len(series)-inA) < enoughSeries {
+		return nil
+	}
+	return series
+}
+
+// makeUnits lets samples change sides only within their batch, and replicates only within their time.
+func (c *comparison) makeUnits() (resample.Units, error) {
+	series, course := c.wholeSeries(), c.course()
+	replicated := course.timed >= 2*course.points
+	if series == nil && course.longest > 2 && !replicated && !c.areCells() {
+		return resample.Units{}, rpc.UnsuitableData.Errorf("the points of a time series depend on each other, so a comparison needs replicates at each time, "+
+			"or %d series in each condition; if the samples are independent, leave out their column \"time\"", enoughSeries)
+	}
+	type stratum struct {
+		batch uint32
+		time  float64
+	}
+	var strata resample.Strata
+	var oneSided []int
+	for _, samples := range resample.Group(resample.Steady(c.shape.samples, series), func(sample int) (s stratum) {
+		// The recipe has two batches for each of the user's, one in each condition.
+		if s.batch = c.batchOf(sample) / 2; replicated {
+			s.time = c.timeOf(sample)
+		}
+		return s
+	}) {
+		if samples[0] < c.split() && samples[len(samples)-1] >= c.split() {
+			strata = append(strata, samples)
+		} else {
+			oneSided = append(oneSided, samples...)
+		}
+	}
+	return resample.NewUnits(random.New(c.job.GetJob().GetSeed(), "plan/units"), c.split(), append(strata, oneSided), series), nil
+}
+
+// drawSide returns the samples of A for an even number and of B for the next. Methods' scores
+// grow with the samples, so the larger side is cut to the size of the smaller.
+func (c *comparison) drawSide(i int) (d resample.Draw) {
+	var sides [2][][]int
+	whole := c.wholeSeries() != nil
+	for side, units := range c.sides(i / 2) {
+		for _, unit := range units {
+			if samples := c.units.Samples[unit]; whole {
+				sides[side] = append(sides[side], samples)
+			} else {
+				sides[side] = slices.AppendSeq(sides[side], slices.Chunk(samples, 1))
+			}
+		}
+	}
+	own := sides[i%2]
+	for _, at := range random.New(c.job.GetJob().GetSeed(), "plan/side", uint64(i)).Perm(len(own))[:min(len(sides[0]), len(sides[1]))] {
+		for _, sample := range own[at] {
+			d.Samples = append(d.Samples, uint32(sample))
+		}
+	}
+	slices.Sort(d.Samples)
+	if !whole && len(c.job.GetDesign().GetSeries()) > 0 {
+		// Replicates that have changed sides join the series of the same name.
+		for _, label := range pick(c.job.GetDesign().GetSeries(), d.Samples) {
+			d.Series = append(d.Series, label/2)
+		}
+	}
+	return d
+}

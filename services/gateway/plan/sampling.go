@@ -1,0 +1,150 @@
+package plan
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
+	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
+	"github.com/grnforge/grnforge/internal/association"
+	"github.com/grnforge/grnforge/internal/engine"
+	"github.com/grnforge/grnforge/internal/random"
+	"github.com/grnforge/grnforge/internal/resample"
+	"github.com/grnforge/grnforge/internal/timeseries"
+)
+
+const (
+	stageDepths = "depths"
+
+	// cellsPerTime is the fewest samples at one time that are taken for single cells.
+	cellsPerTime = 8
+	// Strata of like time or depth are at most so many and at least so large. One of k samples leaves 1/k of a true correlation in the null.
+	mostStrata, leastStratum = 32, 12
+)
+
+// areCells tells whether the samples that have a time are independent cells, and not points of a course:
+// the data are sparse, or there are many samples at each time, or hundreds of times at uneven steps.
+func (p *Plan) areCells() bool {
+	const pseudotimes = 200
+	c, expression := p.course(), p.job.GetDataset().GetExpression()
+	if c.timed >= cellsPerTime*c.points || 2*p.job.GetNonZeros() < int64(expression.GetRows())*int64(expression.GetColumns()) {
+		return true
+	}
+	return slices.ContainsFunc(p.series(), func(s timeseries.Series) bool {
+		steps := map[float32]bool{}
+		for i := range s.Times[1:] {
+			steps[float32(s.Times[i+1]-s.Times[i])] = true
+		}
+		return len(s.Times) > pseudotimes && 4*len(steps) > len(s.Times)
+	})
+}
+
+// timeOf returns a sample's time, which is infinite for a steady state.
+func (p *Plan) timeOf(sample int) float64 {
+	if times := p.job.GetDesign().GetTimes(); len(times) > 0 && !math.IsNaN(times[sample]) {
+		return times[sample]
+	}
+	return math.Inf(1)
+}
+
+func (p *Plan) batchOf(sample int) uint32 {
+	if batches := p.job.GetRecipe().GetBatches(); len(batches) > 0 {
+		return batches[sample]
+	}
+	return 0
+}
+
+func (p *Plan) depthStage() engine.Stage {
+	request := &scoringv1.MeasureDepthsRequest{
+		Expression: p.job.GetDataset().GetExpression(), Unnormalized: p.job.GetRecipe().GetNormalization() != scoringv1.Recipe_NORMALIZATION_UNSPECIFIED,
+	}
+	return engine.Stage{Name: stageDepths, Weight: 5e-9 * float64(p.job.GetNonZeros()), Calls: func(context.Context, engine.Results) ([]engine.Call, error) {
+		return []engine.Call{{Method: scoringv1.ReplicateService_MeasureDepths_FullMethodName, Request: request}}, nil
+	}}
+}
+
+// depths returns those of the samples that are used, or none.
+func (p *Plan) depths(ctx context.Context, results engine.Results) (depths []float32, _ error) {
+	for response, err := range engine.Responses[scoringv1.MeasureDepthsResponse](ctx, results, stageDepths) {
+		if err != nil {
+			return nil, err
+		}
+		depths = append(depths, response.GetDepths()...)
+	}
+	return pick(depths, p.job.GetRecipe().GetSamples()), nil
+}
+
+// shuffle says how the null moves the samples: within batches, and among those of like time and depth.
+func (p *Plan) shuffle(ctx context.Context, results engine.Results) (*scoringv1.Shuffle, error) {
+	depths, err := p.depths(ctx, results)
+	shuffle := &scoringv1.Shuffle{Apart: !p.isPerTarget(), KeepCourses: !p.areCells()}
+	strata := resample.Group(resample.All(p.shape.samples), p.batchOf)
+	if c := p.course(); c.timed >= cellsPerTime*c.points {
+		strata = strata.Refine(p.timeOf, math.MaxInt, cellsPerTime/2)
+	} else if !shuffle.GetKeepCourses() {
+		strata = strata.Refine(p.timeOf, mostStrata, 2*leastStratum)
+	}
+	if depths != nil {
+		strata = strata.Refine(func(sample int) float64 {
+			if shuffle.GetKeepCourses() && !math.IsInf(p.timeOf(sample), 1) {
+				return -1 // A series moves whole, whatever its samples' depths.
+			}
+			return float64(depths[sample])
+		}, mostStrata, leastStratum)
+	}
+	if len(strata) > 1 {
+		shuffle.Strata = strata.Labels(p.shape.samples)
+	}
+	return shuffle, err
+}
+
+// resamples returns the bootstrap's draws. Perturbed samples, and cells of one time, are drawn among themselves, so that none lacks them.
+func (p *Plan) resamples() func(i int) resample.Draw {
+	type kind struct {
+		perturbed bool
+		time      float64
+	}
+	series, leastPoints := p.series(), 0
+	if p.areCells() {
+		series = nil
+	}
+	c, perturbed := p.course(), p.job.GetDesign().GetPerturbed()
+	strata := resample.Group(resample.Steady(p.shape.samples, series), func(sample int) (k kind) {
+		if k.perturbed = len(perturbed) > 0 && perturbed[sample] >= 0; c.timed >= cellsPerTime*c.points {
+			k.time = p.timeOf(sample)
+		}
+		return k
+	})
+	for _, m := range p.models {
+		if a := m.spec.GetAssociation(); a != nil {
+			leastPoints = max(leastPoints, association.Points(a))
+		}
+	}
+	return func(i int) resample.Draw {
+		return resample.Bootstrap(random.New(p.job.GetJob().GetSeed(), "plan/bootstrap", uint64(i)), strata, series, leastPoints)
+	}
+}
+
+// pick returns the entries of the given samples, or all if none is given. An empty list stays empty.
+func pick[T any](values []T, samples []uint32) []T {
+	if len(values) == 0 || len(samples) == 0 {
+		return values
+	}
+	picked := make([]T, len(samples))
+	for i, sample := range samples {
+		picked[i] = values[sample]
+	}
+	return picked
+}
+
+func designOf(d resample.Draw, design *typev1.Design) *typev1.Design {
+	if design == nil {
+		return nil
+	}
+	drawn := &typev1.Design{Times: pick(design.GetTimes(), d.Samples), Series: d.Series, Perturbed: pick(design.GetPerturbed(), d.Samples)}
+	if d.Series == nil {
+		drawn.Series = pick(design.GetSeries(), d.Samples)
+	}
+	return drawn
+}
