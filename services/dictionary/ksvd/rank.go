@@ -12,6 +12,8 @@ import (
 const (
 	// An atom with less than this of its square outside the span of others is a mixture of them.
 	minOutside = 0.1
+	// The rank is clear if the mixtures have less than this outside on average. Otherwise the atoms only fade into the span.
+	clearRank = 0.025
 	// maxSpan is the share of all dimensions above which atoms may depend on each other for lack of room.
 	maxSpan = 0.9
 	// unmixing is the number of iterations in which independent atoms get to show that they suffice.
@@ -23,8 +25,9 @@ const (
 // Pruning cannot get there. Among many mixtures of a few regulators the pursuit misses a gene's true atoms,
 // and then each mixture is needed to make up for the others.
 func (l *learner) tryIndependent(ctx context.Context) error {
-	atoms, err := l.independentAtoms(ctx)
-	if err != nil || atoms.Rows == l.atoms.Rows || float64(atoms.Rows) > maxSpan*float64(min(l.Samples-1, atoms.Cols)) {
+	atoms, left, err := l.independentAtoms(ctx)
+	mixtures := float64(l.atoms.Rows - atoms.Rows)
+	if err != nil || mixtures == 0 || left > clearRank*mixtures || float64(atoms.Rows) > maxSpan*float64(min(l.Samples-1, atoms.Cols)) {
 		return err
 	}
 	trial := *l
@@ -36,15 +39,15 @@ func (l *learner) tryIndependent(ctx context.Context) error {
 		}
 	}
 	// Mixtures that nearly cancel fit the noise of single genes, so each must be worth more than its price.
-	if trial.cost() < l.cost()+minUsers*l.atomPrice()*float64(l.atoms.Rows-atoms.Rows) {
+	if trial.cost() < l.cost()+minUsers*l.atomPrice()*mixtures {
 		*l = trial
 	}
 	return nil
 }
 
-// independentAtoms returns a basis from among the atoms, by Gram-Schmidt with pivoting.
+// independentAtoms returns a basis from among the atoms, by Gram-Schmidt with pivoting, and the sum of squares that it leaves of them.
 // It prefers those that many genes use, which are the least likely to be mixtures.
-func (l *learner) independentAtoms(ctx context.Context) (gemm.Dense, error) {
+func (l *learner) independentAtoms(ctx context.Context) (gemm.Dense, float64, error) {
 	users := make([]float32, l.atoms.Rows)
 	for _, code := range l.codes {
 		for _, j := range code.Atoms {
@@ -71,5 +74,9 @@ func (l *learner) independentAtoms(ctx context.Context) (gemm.Dense, error) {
 			pursuit.AddScaled(outside.Row(j), -pursuit.Dot(outside.Row(j), direction), direction)
 		}
 	}
-	return basis, ctx.Err()
+	var left float64
+	for j := range outside.Rows {
+		left += float64(pursuit.Dot(outside.Row(j), outside.Row(j)))
+	}
+	return basis, left, ctx.Err()
 }

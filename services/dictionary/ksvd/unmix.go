@@ -93,8 +93,8 @@ func (l *learner) turn(a, b int) bool {
 			}
 		}
 	}
-	// A line through a gene always serves that gene.
-	if best < before+minUsers {
+	// A line through a gene always serves that gene, and most genes of two regulators have only one of them.
+	if best < max(before+minUsers, float64(len(points))/2) {
 		return false
 	}
 	var sums [2][]float32
