@@ -22,9 +22,9 @@ def run() -> None:
     table(["Cells", "Non-zeros", "check", "infer: CPU time", "Wall time", "Memory", "AUPR"], scale_rows(SCRATCH))
 
 
-def independent_counts(cells: int, genes: int, log_mean: float) -> NDArray[np.int64]:
+def independent_counts(cells: int, genes: int, log_mean: float, seed: int = 7) -> NDArray[np.int64]:
     """Negative binomial counts of genes that share nothing but the cell's depth."""
-    rng = np.random.default_rng(7)
+    rng = np.random.default_rng(seed)
     rates = np.outer(rng.lognormal(0, 0.6, cells), rng.lognormal(log_mean, 1.5, genes))
     return rng.poisson(rates * rng.gamma(10, 0.1, rates.shape))
 
@@ -39,13 +39,20 @@ def best_edges(counts: NDArray[np.int64], *flags: str) -> NDArray[np.int64]:
 
 
 def depth_rows() -> Iterator[list[object]]:
+    """Means and ranges over several draws, since 100 edges make a share uncertain by several points."""
     for log_mean in (-1.5, 1.0):
-        counts = independent_counts(2000, 300, log_mean)
-        counts = counts[:, (counts > 0).mean(axis=0) >= 0.01]
-        tenth = counts.sum(axis=0).argsort().argsort() * 10 // counts.shape[1]
+        draws = [independent_counts(2000, 300, log_mean, seed) for seed in range(7, 12)]
+        draws = [counts[:, (counts > 0).mean(axis=0) >= 0.01] for counts in draws]
+        title = f"{np.mean([(counts > 0).mean() for counts in draws]):.0%} non-zero"
         for how in ("auto", "none"):
-            ends = tenth[best_edges(counts, "--normalize", how, "--top", "100")]
-            yield [f"{(counts > 0).mean():.0%} non-zero", how, f"{(ends == 0).mean():.0%}", f"{(ends == 9).mean():.0%}"]
+            ends = np.array([tenths(c)[best_edges(c, "--normalize", how, "--top", "100")] for c in draws])
+            shares = [(ends == tenth).mean(axis=(1, 2)) for tenth in (0, 9)]
+            yield [title, how, *(f"{s.mean():.0%} ({s.min():.0%} to {s.max():.0%})" for s in shares)]
+
+
+def tenths(counts: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Each gene's tenth by expression, from 0 for the lowest."""
+    return np.asarray(counts.sum(axis=0).argsort().argsort() * 10 // counts.shape[1], dtype=np.int64)
 
 
 def rare_regulator() -> list[object]:

@@ -20,6 +20,8 @@ def tables() -> Iterator[tuple[str, str, pd.DataFrame]]:
     bulk = pd.DataFrame(rng.lognormal(2, 1, (20_000, 300)).round(4)).add_prefix("sample").add_prefix("gene", axis=0)
     yield "Decimals, 20,000 genes in rows, 300 samples", "bulk.csv", bulk
     yield "The same, with genes in columns", "turned.csv", bulk.T
+    full = pd.DataFrame(rng.lognormal(2, 1, (10_000, 300))).add_prefix("sample").add_prefix("gene", axis=0)
+    yield "Decimals with all 17 digits, 10,000 genes in rows", "full.csv", full
     counts = pd.DataFrame(rng.poisson(0.1, (10_000, 2_000))).add_prefix("cell").add_prefix("gene", axis=0)
     yield "Counts, 10,000 genes in rows, 2,000 cells", "counts.csv", counts
     yield "The same, gzipped", "counts.csv.gz", counts

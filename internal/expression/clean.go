@@ -65,6 +65,7 @@ func pick[T any](items []T, positions []int) (picked []T) {
 	if len(items) == 0 {
 		return nil
 	}
+	picked = make([]T, 0, len(positions))
 	for _, i := range positions {
 		picked = append(picked, items[i])
 	}
@@ -167,13 +168,17 @@ func (t *Table) fillIn(c *Cleaning, tallies []tally) {
 	for sample, n := range t.missingBySample(tallies) {
 		blank[sample] = 2*n > len(t.Genes)
 	}
+	unseen := t.Values.Cols
 	for i, gene := range tallies {
+		if gene.missing == 0 && unseen == 0 {
+			continue
+		}
 		filled := 0
 		for sample, value := range t.Values.NonZeros(i) {
-			if !isMissing(value) {
-				seen[sample] = true
-			} else if !blank[sample] {
+			if missing := isMissing(value); missing && !blank[sample] {
 				filled++
+			} else if !missing && !seen[sample] {
+				seen[sample], unseen = true, unseen-1
 			}
 		}
 		if gene.missing > 0 {

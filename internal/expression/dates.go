@@ -16,6 +16,8 @@ var (
 	serialDate = regexp.MustCompile(`^(3[5-9]|4\d)\d{3}$`)
 )
 
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
 // Dates returns the names that a spreadsheet seems to have turned into dates.
 func Dates(names []string) []string {
 	var dates []string
@@ -23,6 +25,9 @@ func Dates(names []string) []string {
 	for _, name := range names {
 		if strings.Trim(name, "0123456789") == "" {
 			numbers++
+		}
+		if name == "" || !isDigit(name[0]) && !strings.ContainsAny(name, "-/ ") {
+			continue // most names, and far sooner than the patterns
 		}
 		if spelledDate.MatchString(name) || serialDate.MatchString(name) {
 			dates = append(dates, name)

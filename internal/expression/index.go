@@ -85,7 +85,7 @@ func Loosely(name string) string {
 
 // inR spells a name in lower case as read.csv does in a header: nkx2-5 is nkx2.5, and 7sk is x7sk.
 func inR(name string) string {
-	if name != "" && unicode.IsDigit(rune(name[0])) && strings.ContainsFunc(name, unicode.IsLetter) {
+	if name != "" && isDigit(name[0]) && strings.ContainsFunc(name, unicode.IsLetter) {
 		name = "x" + name
 	}
 	return strings.Map(func(r rune) rune {

@@ -8,31 +8,39 @@ type tally struct {
 	sum                      float64
 	negative                 bool
 	largest                  float32
-	// timesLargest counts the samples that have the largest value.
+	// timesLargest counts the samples that have the largest value, if that is positive.
 	timesLargest int
 }
 
 func tallyOf(values []float32) (t tally) {
+	// Zeros and whole numbers come in no order, so the loop counts them without a branch.
+	const signBit = 1 << 31
+	var zeros, whole, times int
+	var sum float64
+	var largest float32
+	var highestBits uint32
 	for _, value := range values {
-		if value == 0 {
-			continue
+		if !(value < largest) {
+			switch {
+			case isMissing(value):
+				t.missing++
+				continue
+			case value > largest:
+				largest, times = value, 0
+			}
+			times++
 		}
-		if isMissing(value) {
-			t.missing++
-			continue
+		bits := math.Float32bits(value)
+		highestBits, sum = max(highestBits, bits), sum+float64(value)
+		if bits<<1 == 0 {
+			zeros++
 		}
-		t.nonZeros++
-		t.sum += float64(value)
-		t.negative = t.negative || value < 0
-		if float64(value) == math.Trunc(float64(value)) {
-			t.whole++
-		}
-		if value > t.largest {
-			t.largest, t.timesLargest = value, 1
-		} else if value == t.largest {
-			t.timesLargest++
+		if exact := float64(value); math.Float64bits(exact) == math.Float64bits(math.Trunc(exact)) {
+			whole++
 		}
 	}
+	t.nonZeros, t.whole = len(values)-zeros-t.missing, whole-zeros
+	t.sum, t.negative, t.largest, t.timesLargest = sum, highestBits > signBit, largest, times
 	return t
 }
 

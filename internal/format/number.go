@@ -1,9 +1,11 @@
 package format
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"regexp"
 	"strconv"
 	"strings"
@@ -160,7 +162,14 @@ func scanPlain(dst []float32, text []byte, sep, mark byte) (int, []byte) {
 		}
 		digits, decimals := i-first, 0
 		if i < len(text) && text[i] == mark {
-			for i++; i < len(text) && text[i]-'0' <= 9; i++ {
+			for i++; i+8 <= len(text) && mantissa < 1e10; {
+				value, count := leadingDigits(binary.LittleEndian.Uint64(text[i:]))
+				mantissa, decimals, i = mantissa*wholePowers[count]+value, decimals+count, i+count
+				if count < 8 {
+					break
+				}
+			}
+			for ; i < len(text) && text[i]-'0' <= 9; i++ {
 				if mantissa < 1e17 { // later digits are far below float32's precision
 					mantissa, decimals = mantissa*10+int64(text[i]-'0'), decimals+1
 				}
@@ -180,6 +189,19 @@ func scanPlain(dst []float32, text []byte, sep, mark byte) (int, []byte) {
 		i++
 	}
 	return len(dst), text[i:]
+}
+
+var wholePowers = [...]int64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// leadingDigits reads the digits that start eight bytes of text, without a branch on their number.
+func leadingDigits(text uint64) (value int64, count int) {
+	const ones = 0x0101010101010101
+	text ^= '0' * ones
+	count = bits.TrailingZeros64((text+(0x80-10)*ones|text)&(0x80*ones)) / 8
+	// The shift drops the other bytes. Neighbours then join into numbers of 2, 4 and 8 digits.
+	text = (text << uint(64-8*count)) * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	text = text * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return int64(text * (10000<<32 + 1) >> 32), count
 }
 
 // scanExponent reads an exponent as C prints it, such as e-05. Its length is 0 for anything else.

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"math"
 	"slices"
 
 	"github.com/grnforge/grnforge/internal/matrix"
@@ -11,14 +12,17 @@ func keepSparse(nonZeros, cols int) bool { return 3*nonZeros < cols }
 
 // packRow copies values to a dense or a sparse row.
 func packRow(values []float32) matrix.Row {
+	const stretch = 64
 	nonZeros := 0
-	for _, value := range values {
-		if value != 0 {
-			nonZeros++
+	for part := range slices.Chunk(values, stretch) {
+		for _, value := range part {
+			if math.Float32bits(value)<<1 != 0 { // as an integer, it is counted without a branch
+				nonZeros++
+			}
 		}
-	}
-	if !keepSparse(nonZeros, len(values)) {
-		return matrix.Row{Values: slices.Clone(values)}
+		if !keepSparse(nonZeros, len(values)) {
+			return matrix.Row{Values: slices.Clone(values)}
+		}
 	}
 	row := matrix.Row{Index: make([]uint32, 0, nonZeros), Values: make([]float32, 0, nonZeros)}
 	for col, value := range values {
