@@ -26,6 +26,9 @@ func Pack(dir string) (io.ReadCloser, error) {
 	var folder singlecell.Folder
 	var names []string
 	for _, entry := range entries {
+		if entry.Name() == ".zgroup" || entry.Name() == "zarr.json" {
+			return nil, located(dir, errZarr)
+		}
 		if wanted, err := folder.Wants(entry.Name()); err != nil {
 			return nil, located(dir, err)
 		} else if wanted {

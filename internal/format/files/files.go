@@ -69,6 +69,7 @@ func read(name string, r io.Reader, options format.ReadOptions, mayBeZip bool) (
 }
 
 var (
+	errZarr     = errors.New(`this is a Zarr store; save it as h5ad with: python -c "import anndata; anndata.read_zarr('in.zarr').write_h5ad('out.h5ad')"`)
 	errNoLayers = errors.New("--layer is for h5ad, loom and 10x HDF5 files, and this is none")
 	errNoSheets = errors.New("--sheet is for xlsx workbooks, and this is none")
 )

@@ -20,6 +20,9 @@ const Signature = "\x89HDF\r\n\x1a\n"
 // ErrUnsupported marks a sound file that uses a feature which this package lacks.
 var ErrUnsupported = errors.New("cannot be read")
 
+// ErrNeedsPlugin is ErrUnsupported for a filter that the reference library too reads only with a plug-in.
+var ErrNeedsPlugin = fmt.Errorf("%w", ErrUnsupported)
+
 const (
 	// undefined is the address of what was never written, and the size of what has no limit.
 	undefined     = -1

@@ -41,8 +41,12 @@ type filter struct {
 	zstd  *zstd.Decoder
 }
 
+// firstNamed is the lowest number of a filter that is no part of HDF5 itself.
+const firstNamed = 256
+
+func (f *filter) needsPlugin() bool { return f.id >= firstNamed }
+
 func readPipeline(c *cursor) pipeline {
-	const firstNamed = 256
 	if c == nil {
 		return nil
 	}

@@ -167,7 +167,11 @@ func (s *storage) unpack(at pair, c chunk) []byte {
 		c.skipped = -1
 	}
 	if name := s.filters.unknown(c.skipped); name != "" {
-		s.f.unsupported("%q is packed with %s, which", s.path, name)
+		cause := ErrUnsupported
+		if slices.ContainsFunc(s.filters, (*filter).needsPlugin) {
+			cause = ErrNeedsPlugin
+		}
+		s.f.fail(fmt.Errorf("%q is packed with %s, which %w", s.path, name, cause))
 		return nil
 	}
 	data, err := s.filters.undo(s.stored, c.skipped, s.tileBytes())

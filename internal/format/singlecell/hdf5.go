@@ -13,22 +13,31 @@ import (
 	"github.com/grnforge/grnforge/internal/format/hdf5"
 )
 
-// The commands that save a file in a form that can be read.
-const (
-	rewriteH5AD = `python -c "import anndata, hdf5plugin; anndata.read_h5ad('in.h5ad').write_h5ad('out.h5ad')"`
-	rewriteHDF5 = `h5repack -f GZIP=4 in.h5 out.h5`
+// remedy holds the commands that save a file in a form that can be read: without a filter's plug-in, and with one.
+type remedy struct{ plain, withPlugin string }
+
+var (
+	rewriteH5AD = remedy{
+		`python -c "import anndata; anndata.read_h5ad('in.h5ad').write_h5ad('out.h5ad')"`,
+		`python -c "import anndata, hdf5plugin; anndata.read_h5ad('in.h5ad').write_h5ad('out.h5ad')"`,
+	}
+	// Without the plug-in, h5repack only warns, and leaves the matrix out.
+	rewriteHDF5 = remedy{
+		`h5repack -f GZIP=4 in.h5 out.h5`,
+		`HDF5_PLUGIN_PATH=$(python -c "import hdf5plugin; print(hdf5plugin.PLUGIN_PATH)") h5repack -f GZIP=4 in.h5 out.h5`,
+	}
 )
 
 // ReadHDF5 reads an h5ad, loom or 10x file, whichever its content shows it to be.
 func ReadHDF5(r io.ReaderAt, size int64, options format.ReadOptions) (*expression.Table, error) {
 	file, err := hdf5.Open(r, size)
 	if err != nil {
-		return nil, withRemedy(err, rewriteHDF5)
+		return nil, rewriteHDF5.addTo(err)
 	}
-	read, remedy := readUnknown, rewriteHDF5
+	read, rewrite := readUnknown, rewriteHDF5
 	switch names := file.Root.Names(); {
 	case slices.Contains(names, "obs") && slices.Contains(names, "var") && !slices.Contains(names, "mod"):
-		read, remedy = readH5AD, rewriteH5AD
+		read, rewrite = readH5AD, rewriteH5AD
 	case slices.Contains(names, "matrix") && slices.Contains(names, "row_attrs"):
 		read = readLoom
 	case len(tenXGroups(file.Root)) > 0:
@@ -36,12 +45,16 @@ func ReadHDF5(r io.ReaderAt, size int64, options format.ReadOptions) (*expressio
 	}
 	table, err := read(file, options)
 	if file.Err() != nil {
-		return nil, withRemedy(file.Err(), remedy) // any other error is its consequence
+		return nil, rewrite.addTo(file.Err()) // any other error is its consequence
 	}
 	return table, err
 }
 
-func withRemedy(err error, command string) error {
+func (r remedy) addTo(err error) error {
+	command := r.plain
+	if errors.Is(err, hdf5.ErrNeedsPlugin) {
+		command = r.withPlugin
+	}
 	if errors.Is(err, hdf5.ErrUnsupported) {
 		return fmt.Errorf("%w; save it anew with: %s", err, command)
 	}
