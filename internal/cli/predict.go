@@ -14,8 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	rnnv1 "github.com/grnforge/grnforge/gen/grnforge/rnn/v1"
 	"github.com/grnforge/grnforge/internal/dynamics"
@@ -28,7 +26,8 @@ func init() { registerCommand(newPredict) }
 
 // predictFlags say what to predict, and where.
 type predictFlags struct {
-	start, output, server    string
+	serverFlags
+	start, output            string
 	levels, knockouts, holds []string
 	times                    []float64
 	until                    float64
@@ -57,7 +56,7 @@ own times, and any other start for as long as the longest series that was fitted
 	flags.Float64SliceVar(&f.times, "times", nil, "the rising `TIMES` to report, counted from the start")
 	flags.Float64Var(&f.until, "until", 0, "report each step up to this `TIME`")
 	flags.StringVarP(&f.output, "output", "o", "", "`FILE` for the trajectories (default: standard output)")
-	flags.StringVar(&f.server, "server", "", "run on the grnforge server at `HOST:PORT`, not in this process")
+	f.register(flags, "run on the grnforge server at `HOST:PORT`, not in this process (default: $GRNFORGE_SERVER)")
 	flags.SortFlags = false
 	cmd.MarkFlagsMutuallyExclusive("times", "until")
 	return cmd
@@ -158,32 +157,30 @@ func assignments(flag string, texts []string) (map[string]float64, error) {
 }
 
 func (f *predictFlags) write(cmd *cobra.Command, w io.Writer, courses []course) error {
-	conn, stop, err := f.connect(cmd)
-	if err != nil {
-		return err
-	}
-	defer stop()
-	defer conn.Close()
-	for i, c := range courses {
-		if err := c.write(cmd.Context(), rnnv1.NewRnnServiceClient(conn), w, i == 0); status.Code(err) == codes.Unavailable {
-			return fmt.Errorf("cannot reach the server at %s: %s", f.server, status.Convert(err).Message())
-		} else if err != nil {
-			return err
+	return f.connect(cmd, func(ctx context.Context, s session) error {
+		for i, c := range courses {
+			if err := c.write(ctx, rnnv1.NewRnnServiceClient(s.conn), w, i == 0); err != nil {
+				return err
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
-// connect reaches the service on a server, or else in memory. A prediction is no job, and needs no engine.
-func (f *predictFlags) connect(cmd *cobra.Command) (conn *grpc.ClientConn, stop func(), err error) {
-	if f.server != "" {
-		conn, err = rpc.Dial(f.server)
-		return conn, func() {}, err
+// connect runs work against the service on a server, or else in memory. A prediction is no job, and needs no engine.
+func (f *predictFlags) connect(cmd *cobra.Command, work func(context.Context, session) error) error {
+	if f.address() != "" {
+		return f.call(cmd.Context(), work)
 	}
 	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelError}))
 	server := rpc.NewServer(log, func(r grpc.ServiceRegistrar) { rnnv1.RegisterRnnServiceServer(r, rnn.Server{}) })
-	conn, err = rpc.InMemory(server)
-	return conn, server.Stop, err
+	defer server.Stop()
+	conn, err := rpc.InMemory(server)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return work(cmd.Context(), session{conn: conn})
 }
 
 func (c course) write(ctx context.Context, service rnnv1.RnnServiceClient, w io.Writer, header bool) error {
