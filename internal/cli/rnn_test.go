@@ -174,6 +174,15 @@ func TestRNNAsPublishedChoosesTheKnee(t *testing.T) {
 	}
 }
 
+func TestRNNKeepsTheNamesOfSeries(t *testing.T) {
+	path := write(t, "data.tsv", "series\ttime\tA\tB\nheat\t0\t1\t2\nheat\t1\t3\t1\nheat\t2\t4\t4\ncold\t0\t2\t5\ncold\t1\t1\t7\ncold\t2\t2\t6\nsalt\t0\t1\t1\n")
+	refused(t, `series "salt" has only one time point`, "infer", path, "--method", "rnn")
+	_, _, model := fitRNN(t, path, "--subset", "series=cold", "--subset", "series=heat")
+	if fit := rnnText(t, filepath.Join(filepath.Dir(model), "rnn-fit.tsv")); !strings.Contains(fit, "A\theat\t2\t4") || !strings.Contains(fit, "B\tcold\t1\t7") {
+		t.Errorf("got %s", fit)
+	}
+}
+
 func TestRNNRefusals(t *testing.T) {
 	const series = "series\ttime\tA\tB\nx\t0\t10.5\t2\nx\t1\t30000\t1\nx\t2\t4\t4\nx\t3\t2\t5\nx\t4\t1\t7\n"
 	fit := func(want, text string, flags ...string) {

@@ -153,6 +153,7 @@ func (r *resolver) setDesign(perturbed string) (err error) {
 	}
 	if cells := r.columns.findAnyCase("series"); cells != nil && design.GetTimes() != nil {
 		design.Series, _ = numbered[int32](r.ofUsed(cells))
+		r.job.Dataset.Labels.Series = cells
 	}
 	if perturbed != "" {
 		if design.Perturbed, err = r.perturbedGenes(perturbed); err != nil {
