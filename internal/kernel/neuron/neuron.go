@@ -62,6 +62,22 @@ func (p *Population) Set(network int, parameters []float32) {
 	p.errors[network/Lanes][lane] = 0
 }
 
+// Move puts a network, with its levels and its error, in the place of another.
+func (p *Population) Move(to, from int) {
+	move := func(blocks []block, size int) {
+		dst, src := blocks[to/Lanes*size:][:size], blocks[from/Lanes*size:][:size]
+		for k := range dst {
+			dst[k][uint(to)%Lanes] = src[k][uint(from)%Lanes]
+		}
+	}
+	move(p.parameters, p.genes*(Weights+p.genes+p.drivers))
+	move(p.levels, p.genes)
+	move(p.errors, 1)
+}
+
+// Resize leaves only the first size networks in use: one or more, and no more than New was asked for.
+func (p *Population) Resize(size int) { p.errors = p.errors[:(size+Lanes-1)/Lanes] }
+
 // Start puts the genes of all networks at the observed levels.
 func (p *Population) Start(seen []Observation) {
 	for gene := range p.genes {

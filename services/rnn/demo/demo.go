@@ -91,7 +91,7 @@ func New(ctx context.Context, s *system.System, settings Settings, rng *rand.Ran
 			}
 		}
 	}
-	return d, d.evaluate(ctx, d.population)
+	return d, d.evaluate(ctx, d.population, nil)
 }
 
 // Generation breeds a candidate for each parent and cuts the population back. It fails only when ctx ends.
@@ -100,7 +100,7 @@ func (d *Search) Generation(ctx context.Context) error {
 	for i, candidate := range candidates {
 		d.breed(candidate.genome, i)
 	}
-	if err := d.evaluate(ctx, candidates); err != nil {
+	if err := d.evaluate(ctx, candidates, d.population); err != nil {
 		return err
 	}
 	d.spare = d.spare[:0]
@@ -170,13 +170,19 @@ func (d *Search) mutateIfStalled(ctx context.Context, best *individual) error {
 			x.genome[g] = d.clip(g, value+d.Noise*(d.upper[g]-d.lower[g])*d.rng.NormFloat64())
 		}
 	}
-	return d.evaluate(ctx, d.population)
+	return d.evaluate(ctx, d.population, nil)
 }
 
-func (d *Search) evaluate(ctx context.Context, all []*individual) error {
+// evaluate finds the objectives of some individuals. If they have parents, it gives up
+// on each one as soon as its parent dominates it and the archive has no use for it.
+func (d *Search) evaluate(ctx context.Context, all, parents []*individual) error {
 	for lane, x := range all {
-		d.batch.Set(lane, d.decode(x.genome))
-		x.Edges = d.system.CountEdges(d.parameters)
+		x.Edges = d.system.CountEdges(d.decode(x.genome))
+		limit := math.Inf(1)
+		if parents != nil && x.Edges >= parents[lane].Edges {
+			limit = max(parents[lane].Error, d.archive.Record(x.Edges))
+		}
+		d.batch.Set(lane, d.parameters, limit)
 	}
 	if err := d.batch.Run(ctx); err != nil {
 		return err

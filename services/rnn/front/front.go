@@ -17,13 +17,16 @@ type Archive struct {
 	Changes int
 }
 
-// Wants reports whether a model with these objectives would be taken.
-func (a *Archive) Wants(m system.Model) bool {
-	if m.Edges >= len(a.byEdges) || a.byEdges[m.Edges].Parameters == nil {
-		return m.Error < math.Inf(1)
+// Record returns the error that a model with so many edges must stay below, to be taken.
+func (a *Archive) Record(edges int) float64 {
+	if edges >= len(a.byEdges) || a.byEdges[edges].Parameters == nil {
+		return math.Inf(1)
 	}
-	return m.Error < a.byEdges[m.Edges].Error
+	return a.byEdges[edges].Error
 }
+
+// Wants reports whether a model with these objectives would be taken.
+func (a *Archive) Wants(m system.Model) bool { return m.Error < a.Record(m.Edges) }
 
 // Add keeps a copy of a model, if it is the best of its size.
 func (a *Archive) Add(m system.Model) {

@@ -45,8 +45,8 @@ func TestBatchAgreesWithWalkAndADivergingModelLoses(t *testing.T) {
 	s.Score(&diverging)
 	kerneltest.EachLevel(t, func(t *testing.T) {
 		batch := s.NewBatch(2)
-		batch.Set(0, stable.Parameters)
-		batch.Set(1, diverging.Parameters)
+		batch.Set(0, stable.Parameters, math.Inf(1))
+		batch.Set(1, diverging.Parameters, math.Inf(1))
 		if err := batch.Run(t.Context()); err != nil || !(math.Abs(batch.Error(0)-stable.Error) < 1e-6) || stable.Edges != 5 {
 			t.Errorf("got %v and %v, want %+v", batch.Error(0), err, stable)
 		}
@@ -54,4 +54,41 @@ func TestBatchAgreesWithWalkAndADivergingModelLoses(t *testing.T) {
 			t.Errorf("a diverging model has the errors %v and %v", batch.Error(1), diverging.Error)
 		}
 	})
+}
+
+func TestGivingUpOnSomeModelsLeavesTheOthersAsTheyWere(t *testing.T) {
+	const models = 50
+	rng, times := random.New(1, "test"), make([]float64, 200)
+	s := &System{Genes: 1, Lower: make([]float64, 4)}
+	for k := range times {
+		times[k], s.Seen = float64(k), append(s.Seen, Observation{Level: rng.Float64(), Weight: 1})
+	}
+	s.Timeline = NewTimeline(timeseries.Group(nil, times))
+	batch := s.NewBatch(models)
+	errorsWithin := func(limit func(model int) float64) (all []float64) {
+		for model := range models {
+			batch.Set(model, []float64{float64(model)/10 - 2, 60, 1, 1}, limit(model))
+		}
+		if err := batch.Run(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		for model := range models {
+			all = append(all, batch.Error(model))
+		}
+		return all
+	}
+	whole := errorsWithin(func(int) float64 { return math.Inf(1) })
+	for _, keptEvery := range []int{models + 1, 7, 2, 1} {
+		isKept := func(model int) bool { return (model+1)%keptEvery == 0 }
+		for model, got := range errorsWithin(func(model int) float64 {
+			if isKept(model) {
+				return whole[model]
+			}
+			return whole[model] * rng.Float64() / 2
+		}) {
+			if isKept(model) && got != whole[model] || !isKept(model) && !math.IsInf(got, 1) {
+				t.Errorf("keeping every %d: model %d has the error %v, of %v in all", keptEvery, model, got, whole[model])
+			}
+		}
+	}
 }
