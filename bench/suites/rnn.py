@@ -27,6 +27,7 @@ def run() -> None:
     five_genes()
     speed()
     large()
+    small()
     real()
 
 
@@ -188,6 +189,26 @@ def large() -> None:
     table(["Set", "AUPR", "CPU time", "Memory"], rows())
 
 
+def small() -> None:
+    """Eight genes that another model made, for which the default passes over the joint fit."""
+
+    def row(name: str) -> list[str]:
+        folder = SCRATCH / f"rnn-{name}"
+        folder.mkdir()
+        series = read(data(name) / "expression.tsv.gz").iloc[:, :10]
+        series.to_csv(folder / "expression.tsv", sep="\t", index=False)
+        gold = pd.read_csv(data(name) / "gold.tsv", sep="\t", header=None)
+        inside = gold[0].isin(series.columns) & gold[1].isin(series.columns)
+        gold[inside].to_csv(folder / "gold.tsv", sep="\t", header=False, index=False)
+        cells = [name]
+        for options in ([], ["fit=joint"]):
+            fit(folder, *options)
+            cells.append(f"{evaluate(folder)['aupr']:.2f}")
+        return cells
+
+    table(["AUPR on the first 8 genes of", "By default", "Joint"], (row(f"dream4_10_{k}") for k in (1, 2, 3)))
+
+
 def real() -> None:
     sos = read(data("sos") / "expression.tsv.gz")[["series", "time", *SOS_GENES]]
     training = sos.series >= 3
@@ -200,14 +221,15 @@ def real() -> None:
     unseen = sos.loc[~training, SOS_GENES].to_numpy()
 
     rows = []
-    for name, options in [("SOS", []), ("SOS, search as published", AS_PUBLISHED)]:
+    for name, options in [("SOS", []), ("SOS, joint", ["fit=joint"]), ("SOS, search as published", AS_PUBLISHED)]:
         fit(folder, "scale=none", "decay=fitted", "max-tau=15", *options)
         grnforge("predict", TABLES / "rnn-model.tsv", "--start", held_out, "-o", predicted)
         rows.append([name, *findings("sos"), f"{np.mean((read(predicted)[SOS_GENES].to_numpy() - unseen) ** 2):.4f}"])
     repeated = np.tile(sos[training].groupby("time")[SOS_GENES].mean().to_numpy(), (2, 1))
     rows.append(["SOS, the mean of the fitted series", "", "", "", f"{np.mean((repeated - unseen) ** 2):.4f}"])
-    fit(data("irma_on"))
-    rows.append(["IRMA", *findings("irma_on"), "one series only"])
+    for name, options in [("IRMA", []), ("IRMA, joint", ["fit=joint"])]:
+        fit(data("irma_on"), *options)
+        rows.append([name, *findings("irma_on"), "one series only"])
     table(["Data", "Edges in half of the runs or more", "Known, and with the known sign", "Error", "Held out"], rows)
 
 

@@ -125,6 +125,19 @@ func TestRNNUnderNoise(t *testing.T) {
 	}
 }
 
+func TestRNNFitsJointlyOnlyWhatSuitsIt(t *testing.T) {
+	short := simulated(t, "rnn", "--series", "1", "--times", "0,2,4,6,8,12,16,32", "--noise", "0.05")
+	foreign := simulated(t, "hill", "--genes", "5", "--regulators", "5", "--series", "6", "--times", "0,0.5,1,1.5,2,2.5,3,3.5,4,4.5,5", "--noise", "0.01")
+	for want, s := range map[string]set{"35 observations are too few for its 40 parameters": short, "strays from the data": foreign} {
+		if _, summary, _ := fitRNN(t, s.expression); !strings.Contains(summary, want) || !strings.Contains(summary, "one by one") {
+			t.Errorf("got %s, want %q", summary, want)
+		}
+	}
+	if _, summary, _ := fitRNN(t, foreign.expression, "--set", "rnn.fit=joint"); !strings.Contains(summary, "jointly") {
+		t.Errorf("got %s", summary)
+	}
+}
+
 func TestRNNFitsSomeTargets(t *testing.T) {
 	s := simulated(t, "rnn", "--series", "4")
 	want := rnnWeights(t, s.trueModel())
@@ -177,7 +190,7 @@ func TestRNNAsPublishedChoosesTheKnee(t *testing.T) {
 func TestRNNKeepsTheNamesOfSeries(t *testing.T) {
 	path := write(t, "data.tsv", "series\ttime\tA\tB\nheat\t0\t1\t2\nheat\t1\t3\t1\nheat\t2\t4\t4\ncold\t0\t2\t5\ncold\t1\t1\t7\ncold\t2\t2\t6\nsalt\t0\t1\t1\n")
 	refused(t, `series "salt" has only one time point`, "infer", path, "--method", "rnn")
-	_, _, model := fitRNN(t, path, "--subset", "series=cold", "--subset", "series=heat")
+	_, _, model := fitRNN(t, path, "--subset", "series=cold", "--subset", "series=heat", "--method", "clr")
 	if fit := rnnText(t, filepath.Join(filepath.Dir(model), "rnn-fit.tsv")); !strings.Contains(fit, "A\theat\t2\t4") || !strings.Contains(fit, "B\tcold\t1\t7") {
 		t.Errorf("got %s", fit)
 	}

@@ -21,6 +21,19 @@ type Server struct {
 	Parts *parts.Cache
 }
 
+// Assess sends the objection to a joint fit, if there is one.
+func (s Server) Assess(request *rnnv1.AssessRequest, stream rnnv1.RnnService_AssessServer) error {
+	t, err := s.newTask(stream.Context(), request.GetTask(), true)
+	if err != nil {
+		return err
+	}
+	objection, err := t.ObjectionToJoint(stream.Context())
+	if err != nil {
+		return err
+	}
+	return stream.Send(&rnnv1.AssessResponse{Objection: objection})
+}
+
 // Search sends the front of one joint run whenever it has improved, and then the run.
 func (s Server) Search(request *rnnv1.SearchRequest, stream rnnv1.RnnService_SearchServer) error {
 	t, err := s.newTask(stream.Context(), request.GetTask(), true)

@@ -14,6 +14,7 @@ import (
 )
 
 const (
+	stageAssess   = "assess"
 	stageEvolve   = "evolve"
 	stagePool     = "pool"
 	stageFitGenes = "fit genes"
@@ -45,14 +46,13 @@ func addRnn(p *Plan) error {
 	if err := dynamics.CheckFit(series, r.seriesNames, p.shape.regulators, p.shape.targets, false); err != nil {
 		return rpc.UnsuitableData.Errorf("%v", err)
 	}
-	var evolving, fitting float64
-	if r.isJoint(p.shape) {
+	evolving, fitting := 0.0, float64(p.shape.targets)*r.targetSeconds(p.shape)
+	if r.mayBeJoint(p.shape) {
 		evolving = float64(r.options.GetRuns()) * r.runSeconds(p.shape)
-	} else {
-		fitting = float64(p.shape.targets) * r.targetSeconds(p.shape)
 	}
 	p.stages = append(p.stages,
-		p.stage(stageEvolve, evolving, r.evolve), p.stage(stagePool, evolving/100, r.pool, stageEvolve), p.stage(stageFitGenes, fitting, r.fitGenes))
+		p.stage(stageAssess, evolving/100, r.assess), p.stage(stageEvolve, evolving, r.evolve, stageAssess),
+		p.stage(stagePool, evolving/100, r.pool, stageEvolve), p.stage(stageFitGenes, fitting, r.fitGenes, stageAssess))
 	p.sources, p.annotations = append(p.sources, rnnScores), append(p.annotations, rnnShares)
 	p.reports, p.tables = append(p.reports, r.report), append(p.tables, rnnTables)
 	return nil
@@ -77,11 +77,22 @@ func (p *Plan) rnnSeriesNames(series []timeseries.Series) []string {
 	return names
 }
 
-func (r rnnPlan) isJoint(s shape) bool {
+func (r rnnPlan) mayBeJoint(s shape) bool {
 	if fit := r.options.GetFit(); fit != rnnv1.RnnOptions_FIT_UNSPECIFIED {
 		return fit == rnnv1.RnnOptions_FIT_JOINT
 	}
 	return max(s.regulators, s.targets) <= usualJointGenes
+}
+
+// isJoint also returns the objection to a joint fit, if the data's size would have allowed one.
+func (r rnnPlan) isJoint(ctx context.Context, results engine.Results, data *prepared) (joint bool, objection string, _ error) {
+	for response, err := range engine.Responses[rnnv1.AssessResponse](ctx, results, stageAssess) {
+		if err != nil {
+			return false, "", err
+		}
+		objection = response.GetObjection()
+	}
+	return objection == "" && r.mayBeJoint(data.shape), objection, nil
 }
 
 func (r rnnPlan) evaluations(joint bool) float64 {
@@ -109,9 +120,17 @@ func (r rnnPlan) wholeTask(data *prepared) *rnnv1.Task {
 	return r.task(data, r.namesOf(data.selection.GetRegulators()), 0, data.targets)
 }
 
-func (r rnnPlan) evolve(_ context.Context, _ engine.Results, data *prepared) (calls []engine.Call, _ error) {
-	if !r.isJoint(data.shape) {
+// assess asks whether the joint fit suits the data, unless the user chose the fit or the search as published.
+func (r rnnPlan) assess(_ context.Context, _ engine.Results, data *prepared) ([]engine.Call, error) {
+	if !r.mayBeJoint(data.shape) || r.options.GetFit() != rnnv1.RnnOptions_FIT_UNSPECIFIED || !r.options.GetRefine() {
 		return nil, nil
+	}
+	return []engine.Call{{Method: rnnv1.RnnService_Assess_FullMethodName, Request: &rnnv1.AssessRequest{Task: r.wholeTask(data)}}}, nil
+}
+
+func (r rnnPlan) evolve(ctx context.Context, results engine.Results, data *prepared) (calls []engine.Call, _ error) {
+	if joint, _, err := r.isJoint(ctx, results, data); !joint {
+		return nil, err
 	}
 	task := r.wholeTask(data)
 	for run := range r.options.GetRuns() {
@@ -121,8 +140,8 @@ func (r rnnPlan) evolve(_ context.Context, _ engine.Results, data *prepared) (ca
 }
 
 func (r rnnPlan) pool(ctx context.Context, results engine.Results, data *prepared) ([]engine.Call, error) {
-	if !r.isJoint(data.shape) {
-		return nil, nil
+	if joint, _, err := r.isJoint(ctx, results, data); !joint {
+		return nil, err
 	}
 	request := &rnnv1.PoolRequest{Task: r.wholeTask(data)}
 	for response, err := range engine.Responses[rnnv1.SearchResponse](ctx, results, stageEvolve) {
@@ -136,9 +155,9 @@ func (r rnnPlan) pool(ctx context.Context, results engine.Results, data *prepare
 	return []engine.Call{{Method: rnnv1.RnnService_Pool_FullMethodName, Request: request}}, nil
 }
 
-func (r rnnPlan) fitGenes(_ context.Context, _ engine.Results, data *prepared) (calls []engine.Call, _ error) {
-	if r.isJoint(data.shape) {
-		return nil, nil
+func (r rnnPlan) fitGenes(ctx context.Context, results engine.Results, data *prepared) (calls []engine.Call, _ error) {
+	if joint, _, err := r.isJoint(ctx, results, data); joint || err != nil {
+		return nil, err
 	}
 	// Each shard scales all regulators and carries their names, so a large network's hold more than the usual work.
 	const maxShards = 256

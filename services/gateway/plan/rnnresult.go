@@ -88,9 +88,15 @@ func (r rnnPlan) report(ctx context.Context, results engine.Results, data *prepa
 		return err
 	}
 	s.Figures["rnn.edges"], s.Figures["rnn.error"] = float64(edges), meanError
+	joint, objection, err := r.isJoint(ctx, results, data)
+	if err != nil {
+		return err
+	}
 	how := "one by one"
-	if r.isJoint(data.shape) {
+	if joint {
 		how = "jointly"
+	} else if objection != "" {
+		s.Notes = append(s.Notes, fmt.Sprintf("rnn passed over the joint fit, as %s. rnn.fit=joint asks for it.", objection))
 	}
 	s.Notes = append(s.Notes, fmt.Sprintf("rnn fitted the targets %s to %d time points in %d series. Its model has %d edges, self-weights included, and a mean squared error of %.3g.",
 		how, r.points, len(r.seriesNames), edges, meanError))

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/grnforge/grnforge/internal/random"
 	"github.com/grnforge/grnforge/services/rnn/front"
 	"github.com/grnforge/grnforge/services/rnn/refine"
@@ -75,19 +77,31 @@ func (j Joint) Restore(parameters []float64, meanError float64) (system.Model, e
 	return system.Model{Parameters: parameters, Error: meanError, Edges: s.CountEdges(parameters)}, nil
 }
 
-// Pool merges the fronts of some runs, none of them empty. An edge's importance is its mean |weight| in the runs' chosen models.
+// Pool merges the fronts of some runs, none of them empty. An edge's importance is its mean |weight| in the runs' votes.
 func (j Joint) Pool(ctx context.Context, runs [][]system.Model) (Result, error) {
 	models := front.Of(slices.Concat(runs...))
 	p := j.posed.discounted(j.startsFitted(ctx, models[len(models)-1]))
 	votes := newTally(p.Genes, len(p.data.Regulators))
 	for _, run := range runs {
-		own := front.Of(run)
-		best := own[p.choose(own)]
-		votes.add(p, best, best.Parameters)
+		vote := p.vote(front.Of(run))
+		votes.add(p, vote, vote.Parameters)
 	}
 	chosen := p.choose(models)
 	models[chosen].Starts = j.startsFitted(ctx, models[chosen]).Starts
 	return p.result(models, chosen, votes), ctx.Err()
+}
+
+// vote returns a run's best compromise, or else the mean of its plausible models, in which a doubtful edge is small but not lost.
+func (p *posed) vote(models []system.Model) system.Model {
+	if p.Compromise {
+		return models[p.choose(models)]
+	}
+	mean := system.Model{Parameters: make([]float64, len(p.Lower))}
+	plausible, probabilities := p.criterion().Plausible(models)
+	for i, m := range plausible {
+		floats.AddScaled(mean.Parameters, probabilities[i], m.Parameters)
+	}
+	return mean
 }
 
 // startsFitted finds a restored model's starts again, if it had any.

@@ -4,6 +4,8 @@ package front
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/grnforge/grnforge/services/rnn/system"
 )
 
@@ -98,11 +100,13 @@ func NewCriterion(s *system.System, pickedFrom, independence float64) Criterion 
 	return Criterion{s, size, size * independence, 2 * math.Log(pickedFrom)}
 }
 
-// Of returns n ln(error) + k ln(n / genes), where k counts the edges and the decay
+// Of returns n ln(error) + k ln(n / genes) n / (n - k - genes), where k counts the edges, β, τ and the decay
 // rates other than 1. Each of those enters the equation of one gene, and so that gene's observations.
+// The last factor corrects for few observations, as AICc does for Akaike's criterion.
 func (c Criterion) Of(m system.Model) float64 {
-	const fewest = 8 // A parameter then costs about 2, as in Akaike's criterion.
-	parameters, picked := m.Edges, 0
+	const fewest = 8         // A parameter then costs about 2, as in Akaike's criterion.
+	const mostCorrection = 3 // The factor has a pole, near which the shortest series could have no edge at all.
+	parameters, picked := m.Edges+2*c.system.Genes, 0
 	for gene := range c.system.Genes {
 		row := c.system.Row(m.Parameters, gene)
 		if row[system.Decay] != 1 {
@@ -114,7 +118,9 @@ func (c Criterion) Of(m system.Model) float64 {
 			}
 		}
 	}
-	return c.effective*math.Log(max(m.Error, Exact)) + float64(parameters)*math.Log(max(fewest, c.effective/float64(c.system.Genes))) + float64(picked)*c.search
+	k, genes := float64(parameters), float64(c.system.Genes)
+	each := math.Log(max(fewest, c.effective/genes)) * c.size / max(c.size/mostCorrection, c.size-k-genes)
+	return c.effective*math.Log(max(m.Error, Exact)) + k*each + float64(picked)*c.search
 }
 
 // Best returns the index of a front's lowest criterion. Enough edges fit any data exactly,
@@ -127,4 +133,18 @@ func (c Criterion) Best(front []system.Model) int {
 		}
 	}
 	return best
+}
+
+// Plausible returns the models of a front that the data cannot tell from the best, and their posterior
+// probabilities. Their criterion is within 2 of the best one's, which is odds of less than 3 to 1.
+func (c Criterion) Plausible(front []system.Model) (models []system.Model, probabilities []float64) {
+	const window = 2
+	least := c.Of(front[c.Best(front)])
+	for _, m := range front {
+		if gap := c.Of(m) - least; gap >= 0 && gap < window {
+			models, probabilities = append(models, m), append(probabilities, math.Exp(-gap/2))
+		}
+	}
+	floats.Scale(1/floats.Sum(probabilities), probabilities)
+	return models, probabilities
 }

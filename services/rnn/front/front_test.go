@@ -39,10 +39,19 @@ func TestCriterion(t *testing.T) {
 			Seen: slices.Repeat([]system.Observation{{Weight: 1}}, n),
 		}
 	}
-	// With 100 observations an edge must lower the error by the factor 100^(1/100) = 1.047. With 4, the exact fit has too many edges.
+	// With 100 observations the first edge costs ln 100 · (300/96 - 200/97) = 4.90, so it must lower
+	// the error by the factor 1.050, and the second by 1.051. With 4, the exact fit has too many edges.
 	front := models(1, 0.95, 0.91, 0.9)
 	if all, few := NewCriterion(observed(100), 1, 1).Best(front), NewCriterion(observed(4), 1, 1).Best(models(1, 0.1, 0)); all != 1 || few != 1 {
 		t.Errorf("got %d and %d, want 1 and 1", all, few)
+	}
+	// With 12 it costs ln 12 · (36/8 - 24/9) = 4.56, or the factor 1.46. Plain BIC would ask for 1.23.
+	if got := NewCriterion(observed(12), 1, 1).Best(models(1, 0.7)); got != 0 {
+		t.Errorf("few observations: got %d, want 0", got)
+	}
+	// The criteria lie 0.23, 0, 0.70 and 4.7 above the least.
+	if plausible, odds := NewCriterion(observed(100), 1, 1).Plausible(front); len(plausible) != 3 || math.Abs(odds[0]/odds[1]-math.Exp(-0.23/2)) > 0.01 {
+		t.Errorf("got the plausible models %v, with %v", plausible, odds)
 	}
 	if got := NewCriterion(observed(100), 1, 0.2).Best(front); got != 0 {
 		t.Errorf("correlated residuals: got %d, want 0", got)

@@ -28,7 +28,7 @@ const (
 type RnnOptions_Fit int32
 
 const (
-	// Joint up to 8 genes, and decoupled above.
+	// Joint up to 8 genes, if the data are many enough and the model explains them; otherwise decoupled.
 	RnnOptions_FIT_UNSPECIFIED RnnOptions_Fit = 0
 	// All targets run together, as in the paper; at most 16 genes.
 	RnnOptions_FIT_JOINT RnnOptions_Fit = 1

@@ -115,6 +115,98 @@ func (x *Task) GetSeries() []string {
 	return nil
 }
 
+// The request for Assess.
+type AssessRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The task.
+	Task          *Task `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AssessRequest) Reset() {
+	*x = AssessRequest{}
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AssessRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AssessRequest) ProtoMessage() {}
+
+func (x *AssessRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AssessRequest.ProtoReflect.Descriptor instead.
+func (*AssessRequest) Descriptor() ([]byte, []int) {
+	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *AssessRequest) GetTask() *Task {
+	if x != nil {
+		return x.Task
+	}
+	return nil
+}
+
+// The one message of Assess's stream.
+type AssessResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Why the joint fit does not suit the data, as a clause. It is empty if it does.
+	Objection     string `protobuf:"bytes,1,opt,name=objection,proto3" json:"objection,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AssessResponse) Reset() {
+	*x = AssessResponse{}
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AssessResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AssessResponse) ProtoMessage() {}
+
+func (x *AssessResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AssessResponse.ProtoReflect.Descriptor instead.
+func (*AssessResponse) Descriptor() ([]byte, []int) {
+	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *AssessResponse) GetObjection() string {
+	if x != nil {
+		return x.Objection
+	}
+	return ""
+}
+
 // The request for Search.
 type SearchRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -128,7 +220,7 @@ type SearchRequest struct {
 
 func (x *SearchRequest) Reset() {
 	*x = SearchRequest{}
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[1]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -140,7 +232,7 @@ func (x *SearchRequest) String() string {
 func (*SearchRequest) ProtoMessage() {}
 
 func (x *SearchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[1]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -153,7 +245,7 @@ func (x *SearchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchRequest.ProtoReflect.Descriptor instead.
 func (*SearchRequest) Descriptor() ([]byte, []int) {
-	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{1}
+	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *SearchRequest) GetTask() *Task {
@@ -185,7 +277,7 @@ type SearchResponse struct {
 
 func (x *SearchResponse) Reset() {
 	*x = SearchResponse{}
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[2]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -197,7 +289,7 @@ func (x *SearchResponse) String() string {
 func (*SearchResponse) ProtoMessage() {}
 
 func (x *SearchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[2]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -210,7 +302,7 @@ func (x *SearchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchResponse.ProtoReflect.Descriptor instead.
 func (*SearchResponse) Descriptor() ([]byte, []int) {
-	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{2}
+	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *SearchResponse) GetProgress() *v1.Progress {
@@ -245,7 +337,7 @@ type Front struct {
 
 func (x *Front) Reset() {
 	*x = Front{}
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[3]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -257,7 +349,7 @@ func (x *Front) String() string {
 func (*Front) ProtoMessage() {}
 
 func (x *Front) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[3]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -270,7 +362,7 @@ func (x *Front) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Front.ProtoReflect.Descriptor instead.
 func (*Front) Descriptor() ([]byte, []int) {
-	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{3}
+	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Front) GetModels() []*Candidate {
@@ -295,7 +387,7 @@ type Candidate struct {
 
 func (x *Candidate) Reset() {
 	*x = Candidate{}
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[4]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -307,7 +399,7 @@ func (x *Candidate) String() string {
 func (*Candidate) ProtoMessage() {}
 
 func (x *Candidate) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[4]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -320,7 +412,7 @@ func (x *Candidate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Candidate.ProtoReflect.Descriptor instead.
 func (*Candidate) Descriptor() ([]byte, []int) {
-	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{4}
+	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Candidate) GetEdges() int32 {
@@ -357,7 +449,7 @@ type PoolRequest struct {
 
 func (x *PoolRequest) Reset() {
 	*x = PoolRequest{}
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[5]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -369,7 +461,7 @@ func (x *PoolRequest) String() string {
 func (*PoolRequest) ProtoMessage() {}
 
 func (x *PoolRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[5]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -382,7 +474,7 @@ func (x *PoolRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PoolRequest.ProtoReflect.Descriptor instead.
 func (*PoolRequest) Descriptor() ([]byte, []int) {
-	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{5}
+	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *PoolRequest) GetTask() *Task {
@@ -410,7 +502,7 @@ type PoolResponse struct {
 
 func (x *PoolResponse) Reset() {
 	*x = PoolResponse{}
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[6]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -422,7 +514,7 @@ func (x *PoolResponse) String() string {
 func (*PoolResponse) ProtoMessage() {}
 
 func (x *PoolResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[6]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -435,7 +527,7 @@ func (x *PoolResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PoolResponse.ProtoReflect.Descriptor instead.
 func (*PoolResponse) Descriptor() ([]byte, []int) {
-	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{6}
+	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *PoolResponse) GetPiece() *Piece {
@@ -460,7 +552,7 @@ type FitGenesRequest struct {
 
 func (x *FitGenesRequest) Reset() {
 	*x = FitGenesRequest{}
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[7]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -472,7 +564,7 @@ func (x *FitGenesRequest) String() string {
 func (*FitGenesRequest) ProtoMessage() {}
 
 func (x *FitGenesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[7]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -485,7 +577,7 @@ func (x *FitGenesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitGenesRequest.ProtoReflect.Descriptor instead.
 func (*FitGenesRequest) Descriptor() ([]byte, []int) {
-	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{7}
+	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *FitGenesRequest) GetTask() *Task {
@@ -522,7 +614,7 @@ type FitGenesResponse struct {
 
 func (x *FitGenesResponse) Reset() {
 	*x = FitGenesResponse{}
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[8]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -534,7 +626,7 @@ func (x *FitGenesResponse) String() string {
 func (*FitGenesResponse) ProtoMessage() {}
 
 func (x *FitGenesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[8]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -547,7 +639,7 @@ func (x *FitGenesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitGenesResponse.ProtoReflect.Descriptor instead.
 func (*FitGenesResponse) Descriptor() ([]byte, []int) {
-	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{8}
+	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *FitGenesResponse) GetProgress() *v1.Progress {
@@ -582,7 +674,7 @@ type Piece struct {
 
 func (x *Piece) Reset() {
 	*x = Piece{}
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[9]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -594,7 +686,7 @@ func (x *Piece) String() string {
 func (*Piece) ProtoMessage() {}
 
 func (x *Piece) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[9]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -607,7 +699,7 @@ func (x *Piece) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Piece.ProtoReflect.Descriptor instead.
 func (*Piece) Descriptor() ([]byte, []int) {
-	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{9}
+	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Piece) GetContent() isPiece_Content {
@@ -700,7 +792,7 @@ type Totals struct {
 
 func (x *Totals) Reset() {
 	*x = Totals{}
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[10]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -712,7 +804,7 @@ func (x *Totals) String() string {
 func (*Totals) ProtoMessage() {}
 
 func (x *Totals) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[10]
+	mi := &file_grnforge_rnn_v1_rnn_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -725,7 +817,7 @@ func (x *Totals) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Totals.ProtoReflect.Descriptor instead.
 func (*Totals) Descriptor() ([]byte, []int) {
-	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{10}
+	return file_grnforge_rnn_v1_rnn_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Totals) GetEdges() int32 {
@@ -762,7 +854,11 @@ const file_grnforge_rnn_v1_rnn_proto_rawDesc = "" +
 	"regulators\x18\x04 \x03(\tB\b\xbaH\x05\x92\x01\x02\b\x01R\n" +
 	"regulators\x12\"\n" +
 	"\atargets\x18\x05 \x03(\tB\b\xbaH\x05\x92\x01\x02\b\x01R\atargets\x12\x16\n" +
-	"\x06series\x18\x06 \x03(\tR\x06series\"]\n" +
+	"\x06series\x18\x06 \x03(\tR\x06series\"B\n" +
+	"\rAssessRequest\x121\n" +
+	"\x04task\x18\x01 \x01(\v2\x15.grnforge.rnn.v1.TaskB\x06\xbaH\x03\xc8\x01\x01R\x04task\".\n" +
+	"\x0eAssessResponse\x12\x1c\n" +
+	"\tobjection\x18\x01 \x01(\tR\tobjection\"]\n" +
 	"\rSearchRequest\x121\n" +
 	"\x04task\x18\x01 \x01(\v2\x15.grnforge.rnn.v1.TaskB\x06\xbaH\x03\xc8\x01\x01R\x04task\x12\x19\n" +
 	"\x03run\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x03run\"\xa6\x01\n" +
@@ -799,9 +895,10 @@ const file_grnforge_rnn_v1_rnn_proto_rawDesc = "" +
 	"\x06Totals\x12\x14\n" +
 	"\x05edges\x18\x01 \x01(\x05R\x05edges\x12\x14\n" +
 	"\x05error\x18\x02 \x01(\x01R\x05error\x12\x16\n" +
-	"\x06scaled\x18\x03 \x01(\x05R\x06scaled2\xc3\x02\n" +
+	"\x06scaled\x18\x03 \x01(\x05R\x06scaled2\x90\x03\n" +
 	"\n" +
 	"RnnService\x12K\n" +
+	"\x06Assess\x12\x1e.grnforge.rnn.v1.AssessRequest\x1a\x1f.grnforge.rnn.v1.AssessResponse0\x01\x12K\n" +
 	"\x06Search\x12\x1e.grnforge.rnn.v1.SearchRequest\x1a\x1f.grnforge.rnn.v1.SearchResponse0\x01\x12E\n" +
 	"\x04Pool\x12\x1c.grnforge.rnn.v1.PoolRequest\x1a\x1d.grnforge.rnn.v1.PoolResponse0\x01\x12Q\n" +
 	"\bFitGenes\x12 .grnforge.rnn.v1.FitGenesRequest\x1a!.grnforge.rnn.v1.FitGenesResponse0\x01\x12N\n" +
@@ -820,58 +917,63 @@ func file_grnforge_rnn_v1_rnn_proto_rawDescGZIP() []byte {
 	return file_grnforge_rnn_v1_rnn_proto_rawDescData
 }
 
-var file_grnforge_rnn_v1_rnn_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_grnforge_rnn_v1_rnn_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_grnforge_rnn_v1_rnn_proto_goTypes = []any{
 	(*Task)(nil),             // 0: grnforge.rnn.v1.Task
-	(*SearchRequest)(nil),    // 1: grnforge.rnn.v1.SearchRequest
-	(*SearchResponse)(nil),   // 2: grnforge.rnn.v1.SearchResponse
-	(*Front)(nil),            // 3: grnforge.rnn.v1.Front
-	(*Candidate)(nil),        // 4: grnforge.rnn.v1.Candidate
-	(*PoolRequest)(nil),      // 5: grnforge.rnn.v1.PoolRequest
-	(*PoolResponse)(nil),     // 6: grnforge.rnn.v1.PoolResponse
-	(*FitGenesRequest)(nil),  // 7: grnforge.rnn.v1.FitGenesRequest
-	(*FitGenesResponse)(nil), // 8: grnforge.rnn.v1.FitGenesResponse
-	(*Piece)(nil),            // 9: grnforge.rnn.v1.Piece
-	(*Totals)(nil),           // 10: grnforge.rnn.v1.Totals
-	(*v1.Problem)(nil),       // 11: grnforge.type.v1.Problem
-	(*RnnOptions)(nil),       // 12: grnforge.rnn.v1.RnnOptions
-	(*v1.Progress)(nil),      // 13: grnforge.type.v1.Progress
-	(*v1.Block)(nil),         // 14: grnforge.type.v1.Block
-	(*v1.Table)(nil),         // 15: grnforge.type.v1.Table
-	(*PredictRequest)(nil),   // 16: grnforge.rnn.v1.PredictRequest
-	(*PredictResponse)(nil),  // 17: grnforge.rnn.v1.PredictResponse
+	(*AssessRequest)(nil),    // 1: grnforge.rnn.v1.AssessRequest
+	(*AssessResponse)(nil),   // 2: grnforge.rnn.v1.AssessResponse
+	(*SearchRequest)(nil),    // 3: grnforge.rnn.v1.SearchRequest
+	(*SearchResponse)(nil),   // 4: grnforge.rnn.v1.SearchResponse
+	(*Front)(nil),            // 5: grnforge.rnn.v1.Front
+	(*Candidate)(nil),        // 6: grnforge.rnn.v1.Candidate
+	(*PoolRequest)(nil),      // 7: grnforge.rnn.v1.PoolRequest
+	(*PoolResponse)(nil),     // 8: grnforge.rnn.v1.PoolResponse
+	(*FitGenesRequest)(nil),  // 9: grnforge.rnn.v1.FitGenesRequest
+	(*FitGenesResponse)(nil), // 10: grnforge.rnn.v1.FitGenesResponse
+	(*Piece)(nil),            // 11: grnforge.rnn.v1.Piece
+	(*Totals)(nil),           // 12: grnforge.rnn.v1.Totals
+	(*v1.Problem)(nil),       // 13: grnforge.type.v1.Problem
+	(*RnnOptions)(nil),       // 14: grnforge.rnn.v1.RnnOptions
+	(*v1.Progress)(nil),      // 15: grnforge.type.v1.Progress
+	(*v1.Block)(nil),         // 16: grnforge.type.v1.Block
+	(*v1.Table)(nil),         // 17: grnforge.type.v1.Table
+	(*PredictRequest)(nil),   // 18: grnforge.rnn.v1.PredictRequest
+	(*PredictResponse)(nil),  // 19: grnforge.rnn.v1.PredictResponse
 }
 var file_grnforge_rnn_v1_rnn_proto_depIdxs = []int32{
-	11, // 0: grnforge.rnn.v1.Task.problem:type_name -> grnforge.type.v1.Problem
-	12, // 1: grnforge.rnn.v1.Task.options:type_name -> grnforge.rnn.v1.RnnOptions
-	0,  // 2: grnforge.rnn.v1.SearchRequest.task:type_name -> grnforge.rnn.v1.Task
-	13, // 3: grnforge.rnn.v1.SearchResponse.progress:type_name -> grnforge.type.v1.Progress
-	3,  // 4: grnforge.rnn.v1.SearchResponse.improved:type_name -> grnforge.rnn.v1.Front
-	3,  // 5: grnforge.rnn.v1.SearchResponse.run:type_name -> grnforge.rnn.v1.Front
-	4,  // 6: grnforge.rnn.v1.Front.models:type_name -> grnforge.rnn.v1.Candidate
-	0,  // 7: grnforge.rnn.v1.PoolRequest.task:type_name -> grnforge.rnn.v1.Task
-	3,  // 8: grnforge.rnn.v1.PoolRequest.runs:type_name -> grnforge.rnn.v1.Front
-	9,  // 9: grnforge.rnn.v1.PoolResponse.piece:type_name -> grnforge.rnn.v1.Piece
-	0,  // 10: grnforge.rnn.v1.FitGenesRequest.task:type_name -> grnforge.rnn.v1.Task
-	13, // 11: grnforge.rnn.v1.FitGenesResponse.progress:type_name -> grnforge.type.v1.Progress
-	9,  // 12: grnforge.rnn.v1.FitGenesResponse.piece:type_name -> grnforge.rnn.v1.Piece
-	14, // 13: grnforge.rnn.v1.Piece.scores:type_name -> grnforge.type.v1.Block
-	14, // 14: grnforge.rnn.v1.Piece.shares:type_name -> grnforge.type.v1.Block
-	15, // 15: grnforge.rnn.v1.Piece.table:type_name -> grnforge.type.v1.Table
-	10, // 16: grnforge.rnn.v1.Piece.totals:type_name -> grnforge.rnn.v1.Totals
-	1,  // 17: grnforge.rnn.v1.RnnService.Search:input_type -> grnforge.rnn.v1.SearchRequest
-	5,  // 18: grnforge.rnn.v1.RnnService.Pool:input_type -> grnforge.rnn.v1.PoolRequest
-	7,  // 19: grnforge.rnn.v1.RnnService.FitGenes:input_type -> grnforge.rnn.v1.FitGenesRequest
-	16, // 20: grnforge.rnn.v1.RnnService.Predict:input_type -> grnforge.rnn.v1.PredictRequest
-	2,  // 21: grnforge.rnn.v1.RnnService.Search:output_type -> grnforge.rnn.v1.SearchResponse
-	6,  // 22: grnforge.rnn.v1.RnnService.Pool:output_type -> grnforge.rnn.v1.PoolResponse
-	8,  // 23: grnforge.rnn.v1.RnnService.FitGenes:output_type -> grnforge.rnn.v1.FitGenesResponse
-	17, // 24: grnforge.rnn.v1.RnnService.Predict:output_type -> grnforge.rnn.v1.PredictResponse
-	21, // [21:25] is the sub-list for method output_type
-	17, // [17:21] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	13, // 0: grnforge.rnn.v1.Task.problem:type_name -> grnforge.type.v1.Problem
+	14, // 1: grnforge.rnn.v1.Task.options:type_name -> grnforge.rnn.v1.RnnOptions
+	0,  // 2: grnforge.rnn.v1.AssessRequest.task:type_name -> grnforge.rnn.v1.Task
+	0,  // 3: grnforge.rnn.v1.SearchRequest.task:type_name -> grnforge.rnn.v1.Task
+	15, // 4: grnforge.rnn.v1.SearchResponse.progress:type_name -> grnforge.type.v1.Progress
+	5,  // 5: grnforge.rnn.v1.SearchResponse.improved:type_name -> grnforge.rnn.v1.Front
+	5,  // 6: grnforge.rnn.v1.SearchResponse.run:type_name -> grnforge.rnn.v1.Front
+	6,  // 7: grnforge.rnn.v1.Front.models:type_name -> grnforge.rnn.v1.Candidate
+	0,  // 8: grnforge.rnn.v1.PoolRequest.task:type_name -> grnforge.rnn.v1.Task
+	5,  // 9: grnforge.rnn.v1.PoolRequest.runs:type_name -> grnforge.rnn.v1.Front
+	11, // 10: grnforge.rnn.v1.PoolResponse.piece:type_name -> grnforge.rnn.v1.Piece
+	0,  // 11: grnforge.rnn.v1.FitGenesRequest.task:type_name -> grnforge.rnn.v1.Task
+	15, // 12: grnforge.rnn.v1.FitGenesResponse.progress:type_name -> grnforge.type.v1.Progress
+	11, // 13: grnforge.rnn.v1.FitGenesResponse.piece:type_name -> grnforge.rnn.v1.Piece
+	16, // 14: grnforge.rnn.v1.Piece.scores:type_name -> grnforge.type.v1.Block
+	16, // 15: grnforge.rnn.v1.Piece.shares:type_name -> grnforge.type.v1.Block
+	17, // 16: grnforge.rnn.v1.Piece.table:type_name -> grnforge.type.v1.Table
+	12, // 17: grnforge.rnn.v1.Piece.totals:type_name -> grnforge.rnn.v1.Totals
+	1,  // 18: grnforge.rnn.v1.RnnService.Assess:input_type -> grnforge.rnn.v1.AssessRequest
+	3,  // 19: grnforge.rnn.v1.RnnService.Search:input_type -> grnforge.rnn.v1.SearchRequest
+	7,  // 20: grnforge.rnn.v1.RnnService.Pool:input_type -> grnforge.rnn.v1.PoolRequest
+	9,  // 21: grnforge.rnn.v1.RnnService.FitGenes:input_type -> grnforge.rnn.v1.FitGenesRequest
+	18, // 22: grnforge.rnn.v1.RnnService.Predict:input_type -> grnforge.rnn.v1.PredictRequest
+	2,  // 23: grnforge.rnn.v1.RnnService.Assess:output_type -> grnforge.rnn.v1.AssessResponse
+	4,  // 24: grnforge.rnn.v1.RnnService.Search:output_type -> grnforge.rnn.v1.SearchResponse
+	8,  // 25: grnforge.rnn.v1.RnnService.Pool:output_type -> grnforge.rnn.v1.PoolResponse
+	10, // 26: grnforge.rnn.v1.RnnService.FitGenes:output_type -> grnforge.rnn.v1.FitGenesResponse
+	19, // 27: grnforge.rnn.v1.RnnService.Predict:output_type -> grnforge.rnn.v1.PredictResponse
+	23, // [23:28] is the sub-list for method output_type
+	18, // [18:23] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_rnn_v1_rnn_proto_init() }
@@ -881,7 +983,7 @@ func file_grnforge_rnn_v1_rnn_proto_init() {
 	}
 	file_grnforge_rnn_v1_options_proto_init()
 	file_grnforge_rnn_v1_predict_proto_init()
-	file_grnforge_rnn_v1_rnn_proto_msgTypes[9].OneofWrappers = []any{
+	file_grnforge_rnn_v1_rnn_proto_msgTypes[11].OneofWrappers = []any{
 		(*Piece_Scores)(nil),
 		(*Piece_Shares)(nil),
 		(*Piece_Table)(nil),
@@ -893,7 +995,7 @@ func file_grnforge_rnn_v1_rnn_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_rnn_v1_rnn_proto_rawDesc), len(file_grnforge_rnn_v1_rnn_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,6 +19,7 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
+	RnnService_Assess_FullMethodName   = "/grnforge.rnn.v1.RnnService/Assess"
 	RnnService_Search_FullMethodName   = "/grnforge.rnn.v1.RnnService/Search"
 	RnnService_Pool_FullMethodName     = "/grnforge.rnn.v1.RnnService/Pool"
 	RnnService_FitGenes_FullMethodName = "/grnforge.rnn.v1.RnnService/FitGenes"
@@ -33,6 +34,8 @@ const (
 //
 //	tau de/dt = 1 / (1 + exp(-beta - sum of weight * regulator)) - lambda e
 type RnnServiceClient interface {
+	// Tells whether the joint fit suits the data, of at most 16 genes. If not, the decoupled one finds more true edges.
+	Assess(ctx context.Context, in *AssessRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[AssessResponse], error)
 	// One run of the joint fit, for at most 16 genes. Streams the front as it improves, and last the run.
 	Search(ctx context.Context, in *SearchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[SearchResponse], error)
 	// Merges runs of the joint fit into one network and one model.
@@ -51,9 +54,28 @@ func NewRnnServiceClient(cc grpc.ClientConnInterface) RnnServiceClient {
 	return &rnnServiceClient{cc}
 }
 
+func (c *rnnServiceClient) Assess(ctx context.Context, in *AssessRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[AssessResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &RnnService_ServiceDesc.Streams[0], RnnService_Assess_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[AssessRequest, AssessResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type RnnService_AssessClient = grpc.ServerStreamingClient[AssessResponse]
+
 func (c *rnnServiceClient) Search(ctx context.Context, in *SearchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[SearchResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &RnnService_ServiceDesc.Streams[0], RnnService_Search_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &RnnService_ServiceDesc.Streams[1], RnnService_Search_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +94,7 @@ type RnnService_SearchClient = grpc.ServerStreamingClient[SearchResponse]
 
 func (c *rnnServiceClient) Pool(ctx context.Context, in *PoolRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PoolResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &RnnService_ServiceDesc.Streams[1], RnnService_Pool_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &RnnService_ServiceDesc.Streams[2], RnnService_Pool_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +113,7 @@ type RnnService_PoolClient = grpc.ServerStreamingClient[PoolResponse]
 
 func (c *rnnServiceClient) FitGenes(ctx context.Context, in *FitGenesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FitGenesResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &RnnService_ServiceDesc.Streams[2], RnnService_FitGenes_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &RnnService_ServiceDesc.Streams[3], RnnService_FitGenes_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +132,7 @@ type RnnService_FitGenesClient = grpc.ServerStreamingClient[FitGenesResponse]
 
 func (c *rnnServiceClient) Predict(ctx context.Context, in *PredictRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PredictResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &RnnService_ServiceDesc.Streams[3], RnnService_Predict_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &RnnService_ServiceDesc.Streams[4], RnnService_Predict_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -135,6 +157,8 @@ type RnnService_PredictClient = grpc.ServerStreamingClient[PredictResponse]
 //
 //	tau de/dt = 1 / (1 + exp(-beta - sum of weight * regulator)) - lambda e
 type RnnServiceServer interface {
+	// Tells whether the joint fit suits the data, of at most 16 genes. If not, the decoupled one finds more true edges.
+	Assess(*AssessRequest, grpc.ServerStreamingServer[AssessResponse]) error
 	// One run of the joint fit, for at most 16 genes. Streams the front as it improves, and last the run.
 	Search(*SearchRequest, grpc.ServerStreamingServer[SearchResponse]) error
 	// Merges runs of the joint fit into one network and one model.
@@ -153,6 +177,9 @@ type RnnServiceServer interface {
 // pointer dereference when methods are called.
 type UnimplementedRnnServiceServer struct{}
 
+func (UnimplementedRnnServiceServer) Assess(*AssessRequest, grpc.ServerStreamingServer[AssessResponse]) error {
+	return status.Error(codes.Unimplemented, "method Assess not implemented")
+}
 func (UnimplementedRnnServiceServer) Search(*SearchRequest, grpc.ServerStreamingServer[SearchResponse]) error {
 	return status.Error(codes.Unimplemented, "method Search not implemented")
 }
@@ -185,6 +212,17 @@ func RegisterRnnServiceServer(s grpc.ServiceRegistrar, srv RnnServiceServer) {
 	}
 	s.RegisterService(&RnnService_ServiceDesc, srv)
 }
+
+func _RnnService_Assess_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(AssessRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(RnnServiceServer).Assess(m, &grpc.GenericServerStream[AssessRequest, AssessResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type RnnService_AssessServer = grpc.ServerStreamingServer[AssessResponse]
 
 func _RnnService_Search_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(SearchRequest)
@@ -238,6 +276,11 @@ var RnnService_ServiceDesc = grpc.ServiceDesc{
 	HandlerType: (*RnnServiceServer)(nil),
 	Methods:     []grpc.MethodDesc{},
 	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "Assess",
+			Handler:       _RnnService_Assess_Handler,
+			ServerStreams: true,
+		},
 		{
 			StreamName:    "Search",
 			Handler:       _RnnService_Search_Handler,
