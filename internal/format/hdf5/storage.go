@@ -2,6 +2,7 @@ package hdf5
 
 import (
 	"bytes"
+	"fmt"
 	"iter"
 	"maps"
 	"slices"
