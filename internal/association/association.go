@@ -1,4 +1,4 @@
-// Package association says what each MEASURE:SCHEME needs of the data, so that
+// Package association says what each MEASURE:SCHEME, and activity, needs of the data, so that
 // the gateway can refuse at once what the scoring service would refuse later.
 package association
 

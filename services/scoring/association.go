@@ -3,7 +3,6 @@ package scoring
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
@@ -11,7 +10,6 @@ import (
 	"github.com/grnforge/grnforge/internal/kernel/gemm"
 	"github.com/grnforge/grnforge/internal/matrix"
 	"github.com/grnforge/grnforge/internal/parts"
-	"github.com/grnforge/grnforge/internal/profile"
 	"github.com/grnforge/grnforge/internal/rpc"
 	"github.com/grnforge/grnforge/services/scoring/clr"
 	"github.com/grnforge/grnforge/services/scoring/measure"
@@ -101,17 +99,7 @@ func (r *run) associate(ctx context.Context, a *scoringv1.Association, b backgro
 			}
 		}
 	}
-	return scores, r.sign(ctx, scores)
-}
-
-// sign gives each score the sign of its pair's correlation.
-func (r *run) sign(ctx context.Context, scores []float32) error {
-	correlations, err := r.correlation(ctx, profile.None)
-	const sign = 1 << 31
-	for k, correlation := range correlations {
-		scores[k] = math.Float32frombits(math.Float32bits(scores[k]) | math.Float32bits(correlation)&sign)
-	}
-	return err
+	return scores, regression{run: r}.sign(ctx, scores)
 }
 
 func (r *run) applyScheme(ctx context.Context, a *scoringv1.Association, b background) (_ []float32, err error) {

@@ -8,6 +8,7 @@ import (
 	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
 	"github.com/grnforge/grnforge/internal/parts"
 	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/services/scoring/activity"
 	"github.com/grnforge/grnforge/services/scoring/clr"
 	"github.com/grnforge/grnforge/services/scoring/scheme"
 )
@@ -16,9 +17,17 @@ import (
 type background struct {
 	clr.Moments
 	scheme.Range
+	// regulons take the place of both for activity.
+	regulons activity.Regulons
 }
 
+func (b background) isEmpty() bool { return b.Count == nil && b.regulons == nil }
+
 func (b *background) add(other background) {
+	if other.regulons != nil {
+		b.regulons.Add(other.regulons)
+		return
+	}
 	if b.Count == nil {
 		b.Range = scheme.NoRange
 	}
@@ -27,17 +36,28 @@ func (b *background) add(other background) {
 }
 
 func (b background) encode() []byte {
+	if b.regulons != nil {
+		return parts.BytesOf(b.regulons)
+	}
 	return parts.BytesOf(slices.Concat(b.Count, b.SumSquares, b.Sum, []float64{float64(b.Least), float64(b.Most)}))
 }
 
-func decodeBackground(data []byte, n int) (_ background, ok bool) {
+func (w *work) decodeBackground(data []byte, model int) (_ background, ok bool) {
+	if model >= len(w.models) {
+		return background{}, false
+	}
+	n := len(w.Regulators.Rows)
+	if w.models[model].GetActivity() != nil {
+		regulons := activity.Regulons(parts.View[float32](data))
+		return background{regulons: regulons}, regulons.Fits(n, w.Regulators.Cols)
+	}
 	v := parts.View[float64](data)
 	isFinite := func(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 	if len(v) != 3*n+2 || slices.Min(v[:2*n]) < 0 || !isFinite(slices.Min(v)) || !isFinite(slices.Max(v)) {
 		return background{}, false
 	}
 	r := scheme.Range{Least: float32(v[3*n]), Most: float32(v[3*n+1])}
-	return background{clr.Moments{Count: v[:n], SumSquares: v[n : 2*n], Sum: v[2*n : 3*n]}, r}, isFinite(float64(r.Least) + float64(r.Most))
+	return background{Moments: clr.Moments{Count: v[:n], SumSquares: v[n : 2*n], Sum: v[2*n : 3*n]}, Range: r}, isFinite(float64(r.Least) + float64(r.Most))
 }
 
 // hasBackground reports whether model i needs a survey of its own.
@@ -45,33 +65,22 @@ func (w *work) hasBackground(i int) bool {
 	if a := w.models[i].GetAssociation(); a != nil {
 		return w.firstOf[keyOf(a)] == i
 	}
-	return needsBackground(w.models[i])
+	return w.models[i].GetPrecision() != nil || w.models[i].GetActivity() != nil
 }
 
 // survey fills in, from this request's targets, each background that is needed and empty. It shows the strengths to visit.
 func (w *work) survey(ctx context.Context, backgrounds []background, visit func(r *run, model int, strengths []float32) error) error {
 	var wanted []int
 	for i := range w.models {
-		if w.hasBackground(i) && backgrounds[i].Count == nil {
+		if w.hasBackground(i) && backgrounds[i].isEmpty() {
 			wanted = append(wanted, i)
 		}
 	}
-	n := len(w.Regulators.Rows)
 	for run := range w.runs() {
 		for _, i := range wanted {
-			var strengths []float32
-			var err error
-			if a := w.models[i].GetAssociation(); a != nil {
-				strengths, err = run.measured(ctx, keyOf(a))
-			} else {
-				strengths, err = run.strengths(ctx, w.models[i], 0)
-			}
+			b, strengths, err := run.survey(ctx, w.models[i])
 			if err != nil {
 				return err
-			}
-			b := background{clr.Survey(strengths, n, run.self), scheme.NoRange}
-			for target, self := range run.self {
-				b.Include(strengths[target*n:][:n], self)
 			}
 			backgrounds[i].add(b)
 			if err := visit(run, i, strengths); err != nil {
@@ -82,6 +91,29 @@ func (w *work) survey(ctx context.Context, backgrounds []background, visit func(
 	return nil
 }
 
+// survey returns a model's background over the run, and any strengths that it sums up.
+func (r *run) survey(ctx context.Context, model *scoringv1.Model) (b background, strengths []float32, err error) {
+	transform := transforms[model.GetTransform()]
+	switch method := model.GetMethod().(type) {
+	case *scoringv1.Model_Activity:
+		b.regulons, err = r.surveyRegulons(ctx, transform)
+		return b, nil, err
+	case *scoringv1.Model_Association:
+		strengths, err = r.measured(ctx, keyOf(method.Association))
+	default:
+		strengths, err = regression{run: r, transform: transform}.strengths(ctx, model, 0)
+	}
+	if err != nil {
+		return b, nil, err
+	}
+	n := len(r.Regulators.Rows)
+	b = background{Moments: clr.Survey(strengths, n, r.self), Range: scheme.NoRange}
+	for target, self := range r.self {
+		b.Include(strengths[target*n:][:n], self)
+	}
+	return b, strengths, nil
+}
+
 // sumBackgrounds adds up the surveys of each model, in the order given.
 func (w *work) sumBackgrounds(surveys []*scoringv1.Background) ([]background, error) {
 	sums := make([]background, len(w.models))
@@ -90,8 +122,8 @@ func (w *work) sumBackgrounds(surveys []*scoringv1.Background) ([]background, er
 		if err != nil {
 			return nil, err
 		}
-		b, ok := decodeBackground(data, len(w.Regulators.Rows))
-		if !ok || int(survey.GetModel()) >= len(sums) {
+		b, ok := w.decodeBackground(data, int(survey.GetModel()))
+		if !ok {
 			return nil, rpc.InvalidRequest.Errorf("background %d is not a survey of these models and regulators", i)
 		}
 		sums[survey.GetModel()].add(b)

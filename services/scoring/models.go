@@ -18,12 +18,8 @@ var transforms = map[scoringv1.Model_Transform]profile.Transform{
 	scoringv1.Model_TRANSFORM_RANK:        profile.Rank,
 }
 
-func needsBackground(model *scoringv1.Model) bool {
-	return model.GetPrecision() != nil || model.GetClr() != nil
-}
-
 // scores returns a model's final scores for the run, with their signs.
-func (r *run) scores(ctx context.Context, model *scoringv1.Model, seed uint64, background clr.Moments) ([]float32, error) {
+func (r *run) scores(ctx context.Context, model *scoringv1.Model, seed uint64, b background) ([]float32, error) {
 	if model.GetKnockouts() != nil {
 		return r.knockouts(ctx, model)
 	}
@@ -31,35 +27,28 @@ func (r *run) scores(ctx context.Context, model *scoringv1.Model, seed uint64, b
 	if err != nil {
 		return nil, err
 	}
-	scores, err := r.strengths(ctx, model, seed)
+	var scores []float32
+	if model.GetActivity() != nil {
+		scores, err = r.activity(ctx, g.transform, b.regulons)
+	} else {
+		scores, err = g.strengths(ctx, model, seed)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if needsBackground(model) {
-		clr.Apply(scores, r.self, background)
-	}
-	signs, err := g.signs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	const sign = 1 << 31
-	for k, signed := range signs {
-		scores[k] = math.Float32frombits(math.Float32bits(scores[k]) | math.Float32bits(signed)&sign)
+	if model.GetPrecision() != nil {
+		clr.Apply(scores, r.self, b.Moments)
 	}
 	for i, own := range r.self {
 		if own >= 0 {
 			scores[i*len(r.Regulators.Rows)+own] = 0
 		}
 	}
-	return scores, nil
+	return scores, g.sign(ctx, scores)
 }
 
-// strengths returns a model's non-negative scores for the run, before any background.
-func (r *run) strengths(ctx context.Context, model *scoringv1.Model, seed uint64) ([]float32, error) {
-	g, err := r.regression(model)
-	if err != nil {
-		return nil, err
-	}
+// strengths returns a regression's non-negative scores for the run, before any background.
+func (g regression) strengths(ctx context.Context, model *scoringv1.Model, seed uint64) ([]float32, error) {
 	switch method := model.GetMethod().(type) {
 	case *scoringv1.Model_Grnboost2:
 		return g.boost(ctx, method.Grnboost2, seed)
@@ -67,12 +56,19 @@ func (r *run) strengths(ctx context.Context, model *scoringv1.Model, seed uint64
 		return g.forest(ctx, method.Genie3, seed)
 	case *scoringv1.Model_Ridge:
 		return g.ridge(ctx, method.Ridge.GetLambda(), (*linear.Ridge).Coefficients)
-	case *scoringv1.Model_Precision:
-		return g.ridge(ctx, method.Precision.GetLambda(), (*linear.Ridge).PartialCorrelations)
 	default:
-		correlations, err := r.correlation(ctx, g.transform)
-		return magnitudes(slices.Clone(correlations)), err
+		return g.ridge(ctx, model.GetPrecision().GetLambda(), (*linear.Ridge).PartialCorrelations)
 	}
+}
+
+// sign gives each score the sign of its pair's association.
+func (g regression) sign(ctx context.Context, scores []float32) error {
+	const sign = 1 << 31
+	signs, err := g.signs(ctx)
+	for k, signed := range signs {
+		scores[k] = math.Float32frombits(math.Float32bits(scores[k]) | math.Float32bits(signed)&sign)
+	}
+	return err
 }
 
 func (r *run) knockouts(ctx context.Context, model *scoringv1.Model) ([]float32, error) {

@@ -40,7 +40,7 @@ func (s Server) Survey(request *scoringv1.SurveyRequest, stream scoringv1.Scorin
 		return err
 	}
 	for i, b := range backgrounds {
-		if b.Count == nil {
+		if b.isEmpty() {
 			continue
 		}
 		background := &scoringv1.Background{Model: int32(i), Part: parts.Inline(b.encode())}
@@ -74,7 +74,7 @@ func (s Server) Score(request *scoringv1.ScoreRequest, stream scoringv1.ScoringS
 			if a := model.GetAssociation(); a != nil {
 				scores, err = run.associate(ctx, a, backgrounds[work.firstOf[keyOf(a)]])
 			} else {
-				scores, err = run.scores(ctx, model, request.GetSeed(), backgrounds[i].Moments)
+				scores, err = run.scores(ctx, model, request.GetSeed(), backgrounds[i])
 			}
 			if err != nil {
 				return err

@@ -21,6 +21,7 @@ var models = []*scoringv1.Model{
 	{Method: &scoringv1.Model_Grnboost2{Grnboost2: &scoringv1.Grnboost2Options{}}},
 	{Method: &scoringv1.Model_Ridge{Ridge: &scoringv1.RidgeOptions{}}},
 	{Method: &scoringv1.Model_Precision{Precision: &scoringv1.PrecisionOptions{}}},
+	{Method: &scoringv1.Model_Activity{Activity: &scoringv1.Activity{}}},
 	associationModel("pearson:clr"),
 	associationModel("kendall:mrnet"),
 	associationModel("efmimm:aracne"),

@@ -16,40 +16,45 @@ const (
 func init() {
 	registerMethod(method{entry{
 		name:        auto,
-		description: "The default: an ensemble of ridge regressions and boosted trees, which uses time series and knockouts where there are any.",
+		description: "The default: an ensemble of boosted trees, ridge regression and regulators' activities, which uses time series and knockouts where there are any.",
 	}, addAuto})
 }
 
 // addAuto adds the members of the default ensemble that suit the job's design, and notes which.
 func addAuto(p *Plan) error {
-	for _, m := range p.withKnockouts(p.withDynamics(p.shape.regressions())) {
+	for _, m := range p.withKnockouts(p.withDynamics(p.shape.staticMembers(p.suitsActivity()))) {
 		p.models = append(p.models, p.skippingZeros(m))
 	}
 	return nil
 }
 
-// regressions err in different ways: trees see thresholds, ranks tame outliers, a strong
-// penalty shares credit among correlated regulators, and a weak one explains indirect edges away.
-func (s shape) regressions() []model {
+// staticMembers take the samples as independent. They err in different ways: trees see thresholds, ranks tame outliers, a
+// weak penalty explains indirect edges away, and activity, or else a strong penalty, shares credit among correlated regulators.
+func (s shape) staticMembers(withActivity bool) []model {
 	ridge := func(lambda float64) model { return s.ridge(&scoringv1.RidgeOptions{Lambda: &lambda}) }
 	// Where many samples make each tree sure, and many regulators make it costly, fewer trees take longer steps.
 	stride := int32(max(1, min(1+s.samples/manySamples, s.regulators/50, 10)))
 	trees := func(count, depth int32) model { return s.boosted(count/stride, depth, boostingRate*float64(stride)) }
 	onRanks := trees(200, 2)
 	onRanks.spec.Transform = scoringv1.Model_TRANSFORM_RANK
-	members := []model{trees(600, 1).as("boosted stumps", 2), onRanks.as("boosted trees on ranks", 2)}
-	if s.samples >= max(manySamples, 3*s.regulators) {
+	stumps, ranks, weak := trees(600, 1).as("boosted stumps", 2), onRanks.as("boosted trees on ranks", 2), ridge(0.1).as("weak ridge", 1)
+	switch {
+	case withActivity:
+		ranks.weight, weak.weight = 1.5, 0.5
+		return []model{stumps, ranks, s.activity().as("activity", 3), weak}
+	case s.samples >= max(manySamples, 3*s.regulators):
 		// So many samples tell correlated regulators apart, and sharing credit among them only blurs that.
-		return append(members, ridge(0.1).as("weak ridge", 4))
+		weak.weight = 4
+		return []model{stumps, ranks, weak}
 	}
-	return append(members, ridge(8).as("strong ridge", 1), ridge(0.1).as("weak ridge", 1))
+	return []model{stumps, ranks, ridge(8).as("strong ridge", 1), weak}
 }
 
 func (s shape) boosted(trees, depth int32, rate float64) model {
 	return s.grnboost2(&scoringv1.Grnboost2Options{Trees: &trees, Depth: &depth, Rate: &rate, Subsample: proto.Float64(0.7)})
 }
 
-// withDynamics adds the same regressions on dx/dt + αx, at twice the weight, where time helps.
+// withDynamics adds the regressions on dx/dt + αx, at twice the weight, where time helps.
 func (p *Plan) withDynamics(members []model) []model {
 	c := p.course()
 	if c.series == 0 {
@@ -59,7 +64,7 @@ func (p *Plan) withDynamics(members []model) []model {
 		p.notes = append(p.notes, fmt.Sprintf("auto did not use time, and took the samples as independent: %s.", reason))
 		return members
 	}
-	for _, m := range c.shape.regressions() {
+	for _, m := range c.shape.staticMembers(false) {
 		members = append(members, m.onDynamics(0).as(m.name+" of dynamics", 2*m.weight))
 	}
 	p.notes = append(p.notes, fmt.Sprintf("auto used time: it also modelled dx/dt over %v.", c))

@@ -35,10 +35,7 @@ const (
 
 // skippingZeros corrects the expected time of a model that does not visit the regulators' zeros.
 func (p *Plan) skippingZeros(m model) model {
-	expression := p.job.GetDataset().GetExpression()
-	if density := float64(p.job.GetNonZeros()) / float64(expression.GetRows()) / float64(expression.GetColumns()); density > 0 {
-		m.seconds *= min(1, 0.2+density)
-	}
+	m.seconds *= min(1, 0.2+p.density())
 	return m
 }
 

@@ -29,7 +29,7 @@ func (r *Ridge) prepareDual(ctx context.Context, regulators matrix.Matrix) error
 			return err
 		}
 	}
-	if err := invert(ctx, r.inverse, r.lambda); err != nil {
+	if err := Invert(ctx, r.inverse, r.lambda); err != nil {
 		return err
 	}
 	solved := gemm.NewDense(block, r.samples)

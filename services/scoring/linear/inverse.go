@@ -17,11 +17,11 @@ var ErrIllConditioned = errors.New("lambda is too small for regulators this coll
 // block is how many rows are eliminated, or updated, at a time.
 const block = 128
 
-// invert replaces a, of which it reads the lower triangle, by (a + lambda·I)⁻¹.
+// Invert replaces a, of which it reads the lower triangle, by (a + lambda·I)⁻¹.
 //
 // It is the sweep operator by blocks, with each pivot block applied through its
 // Cholesky factor for stability. All but those blocks is matrix products, n³ flops in all.
-func invert(ctx context.Context, a gemm.Dense, lambda float64) error {
+func Invert(ctx context.Context, a gemm.Dense, lambda float64) error {
 	n := a.Rows
 	for i := range n {
 		a.Row(i)[i] += float32(lambda)

@@ -11,7 +11,7 @@ func (r *Ridge) preparePrimal(ctx context.Context, regulators matrix.Matrix) (er
 	if r.inverse, err = r.correlate(ctx, regulators); err != nil {
 		return err
 	}
-	if err := invert(ctx, r.inverse, r.lambda); err != nil {
+	if err := Invert(ctx, r.inverse, r.lambda); err != nil {
 		return err
 	}
 	for j := range r.diagonal {

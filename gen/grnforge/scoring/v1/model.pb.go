@@ -81,10 +81,10 @@ type Model struct {
 	//	*Model_Grnboost2
 	//	*Model_Ridge
 	//	*Model_Precision
-	//	*Model_Clr
 	//	*Model_Association
 	//	*Model_Genie3
 	//	*Model_Knockouts
+	//	*Model_Activity
 	Method isModel_Method `protobuf_oneof:"method"`
 	// Makes the method explain dx/dt + αx in place of x. Needs a time series.
 	// With genie3 this is `dyngenie3`, and with grnboost2 `dynboost`.
@@ -159,15 +159,6 @@ func (x *Model) GetPrecision() *PrecisionOptions {
 	return nil
 }
 
-func (x *Model) GetClr() *ClrOptions {
-	if x != nil {
-		if x, ok := x.Method.(*Model_Clr); ok {
-			return x.Clr
-		}
-	}
-	return nil
-}
-
 func (x *Model) GetAssociation() *Association {
 	if x != nil {
 		if x, ok := x.Method.(*Model_Association); ok {
@@ -190,6 +181,15 @@ func (x *Model) GetKnockouts() *Knockouts {
 	if x != nil {
 		if x, ok := x.Method.(*Model_Knockouts); ok {
 			return x.Knockouts
+		}
+	}
+	return nil
+}
+
+func (x *Model) GetActivity() *Activity {
+	if x != nil {
+		if x, ok := x.Method.(*Model_Activity); ok {
+			return x.Activity
 		}
 	}
 	return nil
@@ -228,11 +228,6 @@ type Model_Precision struct {
 	Precision *PrecisionOptions `protobuf:"bytes,3,opt,name=precision,proto3,oneof"`
 }
 
-type Model_Clr struct {
-	// Correlations as z-scores. Needs a survey.
-	Clr *ClrOptions `protobuf:"bytes,4,opt,name=clr,proto3,oneof"`
-}
-
 type Model_Association struct {
 	// A pairwise measure under a scoring scheme.
 	Association *Association `protobuf:"bytes,5,opt,name=association,proto3,oneof"`
@@ -248,19 +243,24 @@ type Model_Knockouts struct {
 	Knockouts *Knockouts `protobuf:"bytes,7,opt,name=knockouts,proto3,oneof"`
 }
 
+type Model_Activity struct {
+	// Similarity to each regulator's estimated activity. Needs a survey.
+	Activity *Activity `protobuf:"bytes,8,opt,name=activity,proto3,oneof"`
+}
+
 func (*Model_Grnboost2) isModel_Method() {}
 
 func (*Model_Ridge) isModel_Method() {}
 
 func (*Model_Precision) isModel_Method() {}
 
-func (*Model_Clr) isModel_Method() {}
-
 func (*Model_Association) isModel_Method() {}
 
 func (*Model_Genie3) isModel_Method() {}
 
 func (*Model_Knockouts) isModel_Method() {}
+
+func (*Model_Activity) isModel_Method() {}
 
 // How time series become a regression. Steady states join it with dx/dt = 0.
 type Dynamics struct {
@@ -308,6 +308,43 @@ func (x *Dynamics) GetLifetime() float64 {
 	return 0
 }
 
+// Scores from regulators' activities. It takes 2 to 2,048 samples, and at most 2,097,152 / (samples + 1) regulators.
+type Activity struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Activity) Reset() {
+	*x = Activity{}
+	mi := &file_grnforge_scoring_v1_model_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Activity) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Activity) ProtoMessage() {}
+
+func (x *Activity) ProtoReflect() protoreflect.Message {
+	mi := &file_grnforge_scoring_v1_model_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Activity.ProtoReflect.Descriptor instead.
+func (*Activity) Descriptor() ([]byte, []int) {
+	return file_grnforge_scoring_v1_model_proto_rawDescGZIP(), []int{2}
+}
+
 // Scores from perturbed samples, in standard errors. A score is positive if the target falls with the regulator.
 type Knockouts struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -319,7 +356,7 @@ type Knockouts struct {
 
 func (x *Knockouts) Reset() {
 	*x = Knockouts{}
-	mi := &file_grnforge_scoring_v1_model_proto_msgTypes[2]
+	mi := &file_grnforge_scoring_v1_model_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -331,7 +368,7 @@ func (x *Knockouts) String() string {
 func (*Knockouts) ProtoMessage() {}
 
 func (x *Knockouts) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_model_proto_msgTypes[2]
+	mi := &file_grnforge_scoring_v1_model_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -344,7 +381,7 @@ func (x *Knockouts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Knockouts.ProtoReflect.Descriptor instead.
 func (*Knockouts) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_model_proto_rawDescGZIP(), []int{2}
+	return file_grnforge_scoring_v1_model_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Knockouts) GetThreshold() float64 {
@@ -358,24 +395,26 @@ var File_grnforge_scoring_v1_model_proto protoreflect.FileDescriptor
 
 const file_grnforge_scoring_v1_model_proto_rawDesc = "" +
 	"\n" +
-	"\x1fgrnforge/scoring/v1/model.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\x1a!grnforge/scoring/v1/measure.proto\x1a!grnforge/scoring/v1/options.proto\"\xc0\x06\n" +
+	"\x1fgrnforge/scoring/v1/model.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\x1a!grnforge/scoring/v1/measure.proto\x1a!grnforge/scoring/v1/options.proto\"\xd3\x06\n" +
 	"\x05Model\x12E\n" +
 	"\tgrnboost2\x18\x01 \x01(\v2%.grnforge.scoring.v1.Grnboost2OptionsH\x00R\tgrnboost2\x129\n" +
 	"\x05ridge\x18\x02 \x01(\v2!.grnforge.scoring.v1.RidgeOptionsH\x00R\x05ridge\x12E\n" +
-	"\tprecision\x18\x03 \x01(\v2%.grnforge.scoring.v1.PrecisionOptionsH\x00R\tprecision\x123\n" +
-	"\x03clr\x18\x04 \x01(\v2\x1f.grnforge.scoring.v1.ClrOptionsH\x00R\x03clr\x12D\n" +
+	"\tprecision\x18\x03 \x01(\v2%.grnforge.scoring.v1.PrecisionOptionsH\x00R\tprecision\x12D\n" +
 	"\vassociation\x18\x05 \x01(\v2 .grnforge.scoring.v1.AssociationH\x00R\vassociation\x12<\n" +
 	"\x06genie3\x18\x06 \x01(\v2\".grnforge.scoring.v1.Genie3OptionsH\x00R\x06genie3\x12>\n" +
-	"\tknockouts\x18\a \x01(\v2\x1e.grnforge.scoring.v1.KnockoutsH\x00R\tknockouts\x129\n" +
+	"\tknockouts\x18\a \x01(\v2\x1e.grnforge.scoring.v1.KnockoutsH\x00R\tknockouts\x12;\n" +
+	"\bactivity\x18\b \x01(\v2\x1d.grnforge.scoring.v1.ActivityH\x00R\bactivity\x129\n" +
 	"\bdynamics\x18\x0e \x01(\v2\x1d.grnforge.scoring.v1.DynamicsR\bdynamics\x12L\n" +
 	"\ttransform\x18\x0f \x01(\x0e2$.grnforge.scoring.v1.Model.TransformB\b\xbaH\x05\x82\x01\x02\x10\x01R\ttransform\":\n" +
 	"\tTransform\x12\x19\n" +
 	"\x15TRANSFORM_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eTRANSFORM_RANK\x10\x01:\x9e\x01\xbaH\x9a\x01\x1a\x97\x01\n" +
 	"\x0emodel.dynamics\x122dynamics goes only with grnboost2, genie3 or ridge\x1aQ!has(this.dynamics) || has(this.grnboost2) || has(this.genie3) || has(this.ridge)B\x0f\n" +
-	"\x06method\x12\x05\xbaH\x02\b\x01\"8\n" +
+	"\x06method\x12\x05\xbaH\x02\b\x01J\x04\b\x04\x10\x05R\x03clr\"8\n" +
 	"\bDynamics\x12,\n" +
-	"\blifetime\x18\x01 \x01(\x01B\x10\xbaH\r\x12\v@\x01)\x00\x00\x00\x00\x00\x00\x00\x00R\blifetime\";\n" +
+	"\blifetime\x18\x01 \x01(\x01B\x10\xbaH\r\x12\v@\x01)\x00\x00\x00\x00\x00\x00\x00\x00R\blifetime\"\n" +
+	"\n" +
+	"\bActivity\";\n" +
 	"\tKnockouts\x12.\n" +
 	"\tthreshold\x18\x01 \x01(\x01B\x10\xbaH\r\x12\v@\x01)\x00\x00\x00\x00\x00\x00\x00\x00R\tthresholdB\xd3\x01\n" +
 	"\x17com.grnforge.scoring.v1B\n" +
@@ -394,27 +433,27 @@ func file_grnforge_scoring_v1_model_proto_rawDescGZIP() []byte {
 }
 
 var file_grnforge_scoring_v1_model_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_grnforge_scoring_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_grnforge_scoring_v1_model_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_grnforge_scoring_v1_model_proto_goTypes = []any{
 	(Model_Transform)(0),     // 0: grnforge.scoring.v1.Model.Transform
 	(*Model)(nil),            // 1: grnforge.scoring.v1.Model
 	(*Dynamics)(nil),         // 2: grnforge.scoring.v1.Dynamics
-	(*Knockouts)(nil),        // 3: grnforge.scoring.v1.Knockouts
-	(*Grnboost2Options)(nil), // 4: grnforge.scoring.v1.Grnboost2Options
-	(*RidgeOptions)(nil),     // 5: grnforge.scoring.v1.RidgeOptions
-	(*PrecisionOptions)(nil), // 6: grnforge.scoring.v1.PrecisionOptions
-	(*ClrOptions)(nil),       // 7: grnforge.scoring.v1.ClrOptions
+	(*Activity)(nil),         // 3: grnforge.scoring.v1.Activity
+	(*Knockouts)(nil),        // 4: grnforge.scoring.v1.Knockouts
+	(*Grnboost2Options)(nil), // 5: grnforge.scoring.v1.Grnboost2Options
+	(*RidgeOptions)(nil),     // 6: grnforge.scoring.v1.RidgeOptions
+	(*PrecisionOptions)(nil), // 7: grnforge.scoring.v1.PrecisionOptions
 	(*Association)(nil),      // 8: grnforge.scoring.v1.Association
 	(*Genie3Options)(nil),    // 9: grnforge.scoring.v1.Genie3Options
 }
 var file_grnforge_scoring_v1_model_proto_depIdxs = []int32{
-	4, // 0: grnforge.scoring.v1.Model.grnboost2:type_name -> grnforge.scoring.v1.Grnboost2Options
-	5, // 1: grnforge.scoring.v1.Model.ridge:type_name -> grnforge.scoring.v1.RidgeOptions
-	6, // 2: grnforge.scoring.v1.Model.precision:type_name -> grnforge.scoring.v1.PrecisionOptions
-	7, // 3: grnforge.scoring.v1.Model.clr:type_name -> grnforge.scoring.v1.ClrOptions
-	8, // 4: grnforge.scoring.v1.Model.association:type_name -> grnforge.scoring.v1.Association
-	9, // 5: grnforge.scoring.v1.Model.genie3:type_name -> grnforge.scoring.v1.Genie3Options
-	3, // 6: grnforge.scoring.v1.Model.knockouts:type_name -> grnforge.scoring.v1.Knockouts
+	5, // 0: grnforge.scoring.v1.Model.grnboost2:type_name -> grnforge.scoring.v1.Grnboost2Options
+	6, // 1: grnforge.scoring.v1.Model.ridge:type_name -> grnforge.scoring.v1.RidgeOptions
+	7, // 2: grnforge.scoring.v1.Model.precision:type_name -> grnforge.scoring.v1.PrecisionOptions
+	8, // 3: grnforge.scoring.v1.Model.association:type_name -> grnforge.scoring.v1.Association
+	9, // 4: grnforge.scoring.v1.Model.genie3:type_name -> grnforge.scoring.v1.Genie3Options
+	4, // 5: grnforge.scoring.v1.Model.knockouts:type_name -> grnforge.scoring.v1.Knockouts
+	3, // 6: grnforge.scoring.v1.Model.activity:type_name -> grnforge.scoring.v1.Activity
 	2, // 7: grnforge.scoring.v1.Model.dynamics:type_name -> grnforge.scoring.v1.Dynamics
 	0, // 8: grnforge.scoring.v1.Model.transform:type_name -> grnforge.scoring.v1.Model.Transform
 	9, // [9:9] is the sub-list for method output_type
@@ -435,10 +474,10 @@ func file_grnforge_scoring_v1_model_proto_init() {
 		(*Model_Grnboost2)(nil),
 		(*Model_Ridge)(nil),
 		(*Model_Precision)(nil),
-		(*Model_Clr)(nil),
 		(*Model_Association)(nil),
 		(*Model_Genie3)(nil),
 		(*Model_Knockouts)(nil),
+		(*Model_Activity)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -446,7 +485,7 @@ func file_grnforge_scoring_v1_model_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_scoring_v1_model_proto_rawDesc), len(file_grnforge_scoring_v1_model_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

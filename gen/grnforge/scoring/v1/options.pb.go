@@ -227,43 +227,6 @@ func (x *PrecisionOptions) GetLambda() float64 {
 	return Default_PrecisionOptions_Lambda
 }
 
-// Context likelihood of relatedness has no options.
-type ClrOptions struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ClrOptions) Reset() {
-	*x = ClrOptions{}
-	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[3]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ClrOptions) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ClrOptions) ProtoMessage() {}
-
-func (x *ClrOptions) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[3]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ClrOptions.ProtoReflect.Descriptor instead.
-func (*ClrOptions) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_options_proto_rawDescGZIP(), []int{3}
-}
-
 // Options of random forests.
 type Genie3Options struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -292,7 +255,7 @@ const (
 
 func (x *Genie3Options) Reset() {
 	*x = Genie3Options{}
-	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[4]
+	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -304,7 +267,7 @@ func (x *Genie3Options) String() string {
 func (*Genie3Options) ProtoMessage() {}
 
 func (x *Genie3Options) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[4]
+	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -317,7 +280,7 @@ func (x *Genie3Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Genie3Options.ProtoReflect.Descriptor instead.
 func (*Genie3Options) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_options_proto_rawDescGZIP(), []int{4}
+	return file_grnforge_scoring_v1_options_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Genie3Options) GetTrees() int32 {
@@ -374,7 +337,7 @@ const (
 
 func (x *Dyngenie3Options) Reset() {
 	*x = Dyngenie3Options{}
-	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[5]
+	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -386,7 +349,7 @@ func (x *Dyngenie3Options) String() string {
 func (*Dyngenie3Options) ProtoMessage() {}
 
 func (x *Dyngenie3Options) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[5]
+	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -399,7 +362,7 @@ func (x *Dyngenie3Options) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Dyngenie3Options.ProtoReflect.Descriptor instead.
 func (*Dyngenie3Options) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_options_proto_rawDescGZIP(), []int{5}
+	return file_grnforge_scoring_v1_options_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Dyngenie3Options) GetTrees() int32 {
@@ -438,7 +401,7 @@ const (
 
 func (x *DynboostOptions) Reset() {
 	*x = DynboostOptions{}
-	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[6]
+	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -450,7 +413,7 @@ func (x *DynboostOptions) String() string {
 func (*DynboostOptions) ProtoMessage() {}
 
 func (x *DynboostOptions) ProtoReflect() protoreflect.Message {
-	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[6]
+	mi := &file_grnforge_scoring_v1_options_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -463,7 +426,7 @@ func (x *DynboostOptions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DynboostOptions.ProtoReflect.Descriptor instead.
 func (*DynboostOptions) Descriptor() ([]byte, []int) {
-	return file_grnforge_scoring_v1_options_proto_rawDescGZIP(), []int{6}
+	return file_grnforge_scoring_v1_options_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *DynboostOptions) GetTrees() int32 {
@@ -505,9 +468,7 @@ const file_grnforge_scoring_v1_options_proto_rawDesc = "" +
 	"\fRidgeOptions\x122\n" +
 	"\x06lambda\x18\x01 \x01(\x01:\x018B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\xfc\xa9\xf1\xd2MbP?R\x06lambda\"F\n" +
 	"\x10PrecisionOptions\x122\n" +
-	"\x06lambda\x18\x01 \x01(\x01:\x018B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\xfc\xa9\xf1\xd2MbP?R\x06lambda\"\f\n" +
-	"\n" +
-	"ClrOptions\"\xee\x01\n" +
+	"\x06lambda\x18\x01 \x01(\x01:\x018B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x80\x84.A)\xfc\xa9\xf1\xd2MbP?R\x06lambda\"\xee\x01\n" +
 	"\rGenie3Options\x12'\n" +
 	"\x05trees\x18\x01 \x01(\x05:\x041000B\v\xbaH\b\x1a\x06\x18\xa0\x8d\x06(\x01R\x05trees\x12\"\n" +
 	"\x04cuts\x18\x02 \x01(\x05:\x0216B\n" +
@@ -540,15 +501,14 @@ func file_grnforge_scoring_v1_options_proto_rawDescGZIP() []byte {
 	return file_grnforge_scoring_v1_options_proto_rawDescData
 }
 
-var file_grnforge_scoring_v1_options_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_grnforge_scoring_v1_options_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_grnforge_scoring_v1_options_proto_goTypes = []any{
 	(*Grnboost2Options)(nil), // 0: grnforge.scoring.v1.Grnboost2Options
 	(*RidgeOptions)(nil),     // 1: grnforge.scoring.v1.RidgeOptions
 	(*PrecisionOptions)(nil), // 2: grnforge.scoring.v1.PrecisionOptions
-	(*ClrOptions)(nil),       // 3: grnforge.scoring.v1.ClrOptions
-	(*Genie3Options)(nil),    // 4: grnforge.scoring.v1.Genie3Options
-	(*Dyngenie3Options)(nil), // 5: grnforge.scoring.v1.Dyngenie3Options
-	(*DynboostOptions)(nil),  // 6: grnforge.scoring.v1.DynboostOptions
+	(*Genie3Options)(nil),    // 3: grnforge.scoring.v1.Genie3Options
+	(*Dyngenie3Options)(nil), // 4: grnforge.scoring.v1.Dyngenie3Options
+	(*DynboostOptions)(nil),  // 5: grnforge.scoring.v1.DynboostOptions
 }
 var file_grnforge_scoring_v1_options_proto_depIdxs = []int32{
 	0, // [0:0] is the sub-list for method output_type
@@ -569,7 +529,7 @@ func file_grnforge_scoring_v1_options_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_grnforge_scoring_v1_options_proto_rawDesc), len(file_grnforge_scoring_v1_options_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,39 @@
+package scoring
+
+import (
+	"context"
+
+	"github.com/grnforge/grnforge/internal/association"
+	"github.com/grnforge/grnforge/internal/matrix"
+	"github.com/grnforge/grnforge/internal/parts"
+	"github.com/grnforge/grnforge/internal/profile"
+	"github.com/grnforge/grnforge/services/scoring/activity"
+)
+
+func (w *work) activitySpace(ctx context.Context, t profile.Transform) (*activity.Space, error) {
+	if err := association.CheckActivity(len(w.Regulators.Rows), w.Regulators.Cols); err != nil {
+		return nil, err
+	}
+	return ofRegulators(ctx, w, t, "activity space", func(m matrix.Matrix) (*activity.Space, error) { return activity.NewSpace(ctx, m) })
+}
+
+func (r *run) surveyRegulons(ctx context.Context, t profile.Transform) (activity.Regulons, error) {
+	space, err := r.activitySpace(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	return space.Survey(ctx, r.targets(t), r.self)
+}
+
+func (r *run) activity(ctx context.Context, t profile.Transform, regulons activity.Regulons) ([]float32, error) {
+	space, err := r.activitySpace(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	purpose := "activities of " + parts.Digest(parts.BytesOf(regulons))
+	activities, err := ofRegulators(ctx, r.work, t, purpose, func(matrix.Matrix) (*activity.Activities, error) { return space.Activities(ctx, regulons) })
+	if err != nil {
+		return nil, err
+	}
+	return activities.Score(ctx, r.targets(t), r.self)
+}
