@@ -20,6 +20,6 @@ edges[["TF", "target", "importance"]].to_csv(output / "adjacencies.tsv", sep="\t
 best = edges.groupby("target").head(2)
 activating = best[best["sign"] == "+"]
 regulons = {tf: list(rows["target"]) for tf, rows in activating.groupby("TF") if len(rows) >= 5}
-lines = ["\t".join([f"{tf}(+)", "regulon", *targets]) + "\n" for tf, targets in regulons.items()]
+lines = ["\t".join([f"{tf!s}(+)", "regulon", *targets]) + "\n" for tf, targets in regulons.items()]
 (output / "regulons.gmt").write_text("".join(lines), encoding="utf-8")
 print(f"{len(regulons)} regulons")

@@ -1,9 +1,11 @@
-"""Renews the stubs from gen/contracts.binpb. `make generate-python` runs it with the pinned generator."""
+"""Renews the stubs and the list of headings. `make generate-python` runs it with the pinned generator."""
 
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
@@ -12,10 +14,18 @@ HERE = Path(__file__).resolve().parent
 SOURCE = HERE / "src"
 INTERNAL = ("grnforge/engine/", "grnforge/gateway/v1/stored.proto")
 ANNOTATIONS = ("buf/validate/", "google/api/")
+HEADINGS = {
+    "NAMES": "nameHeadings",
+    "GENES": "geneHeadings",
+    "SAMPLES": "sampleHeadings",
+    "NEUTRAL": "neutralHeadings",
+    "ABOUT_GENES": "annotationHeadings",
+    "ABOUT_SAMPLES": "sampleAnnotationHeadings",
+}
 
 
 def plain_contracts() -> FileDescriptorSet:
-    """The public contracts without their annotations, which only the server reads and which would need a module `buf`."""
+    """The public contracts, less the annotations that only the server reads, which would need a module `buf`."""
     contracts = FileDescriptorSet.FromString((HERE.parents[1] / "gen" / "contracts.binpb").read_bytes())
     contracts.DiscardUnknownFields()
     files = [file for file in contracts.file if not file.name.startswith(INTERNAL + ANNOTATIONS)]
@@ -30,7 +40,18 @@ def protoc(contracts: Path, *arguments: str) -> None:
     subprocess.run(command, check=True, cwd=contracts.parent)
 
 
+def write_headings() -> None:
+    """Copies the words by which the readers know a column, so that a DataFrame is taken as its file would be."""
+    source = "".join(path.read_text("utf-8") for path in sorted((HERE.parents[1] / "internal/format").glob("*.go")))
+    lines = ["# Generated from internal/format by generate.py. DO NOT EDIT."]
+    for ours, theirs in HEADINGS.items():
+        [words] = re.findall(rf"\b{theirs} += (?:words\()?`(.*?)`", source, re.S)
+        lines += [f'{ours} = """', *textwrap.wrap(" ".join(words.split()), 120), '""".split()']
+    (SOURCE / "grnforge" / "_headings.py").write_text("\n".join(lines) + "\n")
+
+
 def main() -> None:
+    write_headings()
     contracts = plain_contracts()
     own = [file for file in contracts.file if file.name.startswith("grnforge/")]
     for folder in SOURCE.glob("grnforge/*/v1"):

@@ -1,15 +1,13 @@
 """Each form of data gives the command line's network."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
-from conftest import HILL, ROOT, assert_same, cli_edges
+from conftest import HILL, assert_same, cli_edges
 
 import grnforge
-from grnforge import _blocks, _labels
+from grnforge import _blocks
 
 
 def named(hill):
@@ -29,7 +27,10 @@ FORMS = {
     "nullable": lambda x: (x.astype("Float64"), {}),
     "numbers as text": lambda x: (x.astype({"G7": str}), {}),
     "sparse frame": lambda x: (x.astype(pd.SparseDtype(float, 0)), {}),
-    "column of words": lambda x: (x.assign(tissue="liver"), {}),
+    "column of words": lambda x: (x.copy().assign(tissue="liver"), {}),
+    "annotations that are numbers": lambda x: (x.copy().assign(batch=[1, 2] * 60, pseudotime=x.G1), {}),
+    "row numbers": lambda x: (x.copy().rename_axis("Unnamed: 0").reset_index(), {}),
+    "lengths of genes": lambda x: (named(x).T.assign(Length=range(100)), {}),
     "index of two levels": lambda x: (x.set_axis(pd.MultiIndex.from_product([["a", "b"], range(60)])), {}),
 }
 
@@ -86,9 +87,10 @@ def test_second_names_and_unknown_columns(cells):
         grnforge.infer(cells, batch="donr")
 
 
-def test_name_headings_are_the_servers():
-    source = "".join(path.read_text() for path in (ROOT / "internal" / "format").glob("*.go"))
-    assert re.search(r"nameHeadings = `(.*?)`", source, re.S)[1].split() == _labels.NAME_HEADINGS
+def test_scaled_values_name_the_other_layers(cells):
+    cells.layers["counts"] = cells.X
+    cells.X = cells.X.toarray() - 0.5
+    assert "['counts']" in grnforge.check(cells)["notes"][-1]
 
 
 def test_repeated_and_unsorted_entries_are_summed_in_a_copy():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 from google.protobuf.json_format import MessageToDict
@@ -119,7 +119,7 @@ def combine(
 ) -> pd.DataFrame:
     """Merges any tools' rankings of edges, each a DataFrame or a file, into one network.
 
-    It takes `known`, `groups`, `combine`, `options`, `seed` and the arguments about output and servers, as `infer` does.
+    Of the arguments of `infer` it takes `known`, `groups`, `combine`, `options`, `seed` and all from `top` on.
     """
     check_names(common, Common)
     if isinstance(rankings, pd.DataFrame) or _files.is_path(rankings):
@@ -129,7 +129,7 @@ def combine(
     else:
         named = {f"{i}: {one}" if _files.is_path(one) else f"ranking {i}": one for i, one in enumerate(rankings, 1)}
     cut = cut_of(top, top_per_target)
-    job = start(_server_of(common), job_of(Inputs(**common)), lambda gateway: upload_rankings(gateway, named))
+    job = start(_server_of(common), job_of(cast(Inputs, common)), lambda gateway: upload_rankings(gateway, named))
     return complete(job, cut, False, progress).edges
 
 
@@ -182,12 +182,12 @@ def evaluate(
     return {
         field.name: getattr(scores, field.name)
         for field in scores.DESCRIPTOR.fields
-        if not field.message_type and (not field.has_presence or scores.HasField(field.name))  # type: ignore[arg-type]
+        if not field.message_type and (not field.has_presence or scores.HasField(field.name))
     }
 
 
 def methods(server: Server | str | None = None) -> pd.DataFrame:
-    """Lists the methods and combiners: name, kind, description, what each needs, and its options with their defaults."""
+    """Lists the methods and combiners: name, kind, description, needs, and the options with their defaults."""
     with choose(server).connect() as channel:
         listed = GatewayServiceStub(channel).ListMethods(ListMethodsRequest())
     rows = [

@@ -67,7 +67,8 @@ class Job:
     def status(self) -> job_pb2.Job:
         """The job as it is now, with its progress, options and times."""
         with self.server.connect() as channel:
-            return GatewayServiceStub(channel).GetJob(api.GetJobRequest(name=self.name))
+            job: job_pb2.Job = GatewayServiceStub(channel).GetJob(api.GetJobRequest(name=self.name))
+        return job
 
     @property
     def state(self) -> str:

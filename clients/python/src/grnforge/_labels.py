@@ -9,12 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grnforge import _headings
 from grnforge.type.v1.table_pb2 import Column
-
-# The headings of a gene's second name, likeliest first, as in internal/format.
-NAME_HEADINGS = """genesymbol genesymbols symbol symbols prgenesymbol hgncsymbol mgisymbol featurename genename
-    genenames geneshortname varnames gene genes features name geneids geneid ensemblid ensemblids ensemblgeneid ensembl
-    accession featureid id""".split()  # noqa: SIM905
 
 
 def text(value: Any) -> str:
@@ -28,6 +24,11 @@ def text(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return np.format_float_positional(value, trim="-")
     return str(value)
+
+
+def plain(heading: Any) -> str:
+    """Drops case, spaces and punctuation: Gene_ID is geneid."""
+    return re.sub(r"[\W_]", "", text(heading)).lower()
 
 
 def texts(values: Iterable[Any]) -> list[str]:
@@ -46,8 +47,8 @@ def is_counting(index: pd.Index[Any]) -> bool:
 
 
 def second_names(genes: list[str], annotations: pd.DataFrame) -> list[str]:
-    by_heading = {re.sub(r"[\W_]", "", text(heading)).lower(): cells for heading, cells in annotations.items()}
-    for heading in NAME_HEADINGS:
+    by_heading = {plain(heading): cells for heading, cells in annotations.items()}
+    for heading in _headings.NAMES:
         if heading in by_heading and (names := texts(by_heading[heading])) != genes:
             return names
     return []

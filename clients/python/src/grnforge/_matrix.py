@@ -9,11 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grnforge import _headings
 from grnforge._errors import InputError
-from grnforge._labels import columns, is_counting, second_names, text, texts
+from grnforge._labels import columns, is_counting, plain, second_names, text, texts
 from grnforge.gateway.v1.dataset_pb2 import Labels, MatrixHeader
 
 _DESIGN = ("series", "time")
+_ANNOTATIONS = {*_headings.ABOUT_GENES, *_headings.ABOUT_SAMPLES}
+# Whole numbers under these headings are labels. Fewer count after the first column, as the fly has a gene called row.
+_LABELS = {*_headings.GENES, *_headings.SAMPLES, "id", "index"}
+_FIRST_LABELS = {*_LABELS, *_headings.NEUTRAL}
 
 
 @dataclass
@@ -25,6 +30,7 @@ class Matrix:
     about_genes: pd.DataFrame = field(default_factory=pd.DataFrame)
     about_samples: pd.DataFrame = field(default_factory=pd.DataFrame)
     notes: list[str] = field(default_factory=list)
+    layers: list[str] = field(default_factory=list)
 
     def header(self, named: Sequence[str]) -> MatrixHeader:
         """The header of an upload for a job that names these columns of the samples."""
@@ -55,6 +61,7 @@ def from_array(values: Any, genes: Iterable[Any] | None, in_rows: bool) -> Matri
 
 def from_anndata(data: Any, layer: str | None, in_rows: bool) -> Matrix:
     layers = [name for name in data.layers if name is not None]
+    others = [name for name in layers + ["raw"] * (data.raw is not None) if name != layer]
     variables, cells = data.var, data.obs
     if layer == "raw" and data.raw is not None:
         values, variables = data.raw.X, data.raw.var
@@ -63,12 +70,11 @@ def from_anndata(data: Any, layer: str | None, in_rows: bool) -> Matrix:
     elif layer and layer.removeprefix("layers/") in layers:
         values = data.layers[layer.removeprefix("layers/")]
     else:
-        others = layers + ["raw"] * (data.raw is not None)
         raise InputError(f"the AnnData has no matrix {layer or 'X'!r}; its layers are {others}", "BAD_MATRIX")
     values = _loaded(values)
     if in_rows:
         values, variables, cells = values.T, cells, variables
-    return Matrix("the AnnData", values, texts(variables.index), texts(cells.index), variables, cells)
+    return Matrix("the AnnData", values, texts(variables.index), texts(cells.index), variables, cells, layers=others)
 
 
 def labelled(frame: pd.DataFrame, named: Sequence[str]) -> pd.DataFrame:
@@ -76,8 +82,12 @@ def labelled(frame: pd.DataFrame, named: Sequence[str]) -> pd.DataFrame:
     if frame.empty or not is_counting(frame.index) or _has_heading(frame.columns[:1], [*named, *_DESIGN]).any():
         return frame
     first = frame.iloc[:, 0]
-    names_rows = _as_numbers(first) is None and 2 * first.nunique() > len(first)
-    return frame.iloc[:, 1:].set_axis(pd.Index(first)) if names_rows else frame
+    if first.dtype.kind in "iu":
+        names_rows = plain(first.name) in _FIRST_LABELS
+    else:
+        names_rows = _as_numbers(first) is None and 2 * first.nunique() > len(first)
+    # Row numbers may stand before the names.
+    return labelled(frame.iloc[:, 1:].set_axis(pd.Index(first)), named) if names_rows else frame
 
 
 def from_frame(frame: pd.DataFrame, named: Sequence[str], in_rows: bool) -> Matrix:
@@ -96,7 +106,7 @@ def from_frame(frame: pd.DataFrame, named: Sequence[str], in_rows: bool) -> Matr
         values, others = _split(frame.loc[:, ~described] if described.any() else frame)
         about_samples, words = frame.loc[:, described | frame.columns.isin(others.columns)], others.columns
     if len(words):
-        notes.append(f"Took columns of text as annotations: {len(words)} ({', '.join(texts(words[:5]))}).")
+        notes.append(f"Took columns as annotations: {len(words)} ({', '.join(texts(words[:5]))}).")
     samples = [] if is_counting(values.index) else texts(values.index)
     return Matrix("the DataFrame", values, texts(values.columns), samples, about_genes, about_samples, notes)
 
@@ -109,11 +119,12 @@ def _with_levels_as_columns(frame: pd.DataFrame, describing: Sequence[str]) -> p
 
 
 def _split(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Parts the columns of numbers from the others."""
-    numeric = np.array([dtype.kind in "biuf" for dtype in frame.dtypes], dtype=bool)
-    if numeric.all():
+    """Parts the columns of expression from those of annotations."""
+    kinds = [(plain(heading), dtype.kind) for heading, dtype in frame.dtypes.items()]
+    annotating = [heading in _ANNOTATIONS or (heading in _LABELS and kind in "iu") for heading, kind in kinds]
+    if not any(annotating) and all(kind in "biuf" for _, kind in kinds):
         return frame, frame.iloc[:, :0]
-    cells = [frame.iloc[:, i] if is_so else _as_numbers(frame.iloc[:, i]) for i, is_so in enumerate(numeric)]
+    cells = [None if skip else _as_numbers(column) for skip, (_, column) in zip(annotating, frame.items(), strict=True)]
     numbers = [column for column in cells if column is not None]
     if not numbers:
         raise InputError("the DataFrame: no column holds numbers", "BAD_MATRIX")

@@ -65,7 +65,10 @@ def upload(gateway: GatewayServiceStub, data: Any, job: Job, inputs: Inputs) -> 
         _match_by_index(matrix, table, job)
     first = UploadDatasetRequest(matrix=matrix.header(named))
     rest = (UploadDatasetRequest(block=block) for block in blocks(matrix.values))
-    return send(gateway.UploadDataset, itertools.chain([first], rest)), matrix.notes
+    dataset: Dataset = send(gateway.UploadDataset, itertools.chain([first], rest))
+    if dataset.reading.kind == dataset_pb2.VALUE_KIND_SIGNED and matrix.layers:
+        matrix.notes.append(f"Some values are negative, as in scaled data. The AnnData also has {matrix.layers}.")
+    return dataset, matrix.notes
 
 
 def upload_rankings(gateway: GatewayServiceStub, rankings: Mapping[str, _files.Rows]) -> tuple[Dataset, list[str]]:
@@ -110,11 +113,12 @@ def _refuse(inputs: Mapping[str, object], kind: str, *names: str) -> None:
 def _send_file(gateway: GatewayServiceStub, header: FileHeader, content: _files.Stream) -> Dataset:
     header.name = content.name
     chunks = (UploadDatasetRequest(chunk=chunk) for chunk in content.chunks if chunk)
-    return send(gateway.UploadDataset, itertools.chain([UploadDatasetRequest(file=header)], chunks))
+    dataset: Dataset = send(gateway.UploadDataset, itertools.chain([UploadDatasetRequest(file=header)], chunks))
+    return dataset
 
 
 def _has_genes_in_rows(gateway: GatewayServiceStub, header: FileHeader, frame: pd.DataFrame) -> bool:
-    """Shows the server a corner of the labels, which it judges as it does a file's. Without evidence, rows are samples."""
+    """Has the server judge a corner of the labels as it does a file's. Without evidence, rows are samples."""
     if is_counting(frame.index) or frame.index.nlevels > 1:
         return False
     expected = list(header.expected_genes.names)

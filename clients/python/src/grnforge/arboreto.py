@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grnforge._blocks import is_sparse
+from grnforge._blocks import sparse_if_so
 from grnforge._calls import infer
 from grnforge._errors import InputError
 from grnforge._labels import texts
@@ -106,8 +106,8 @@ def _run(
 
 
 def _numbers(frame: pd.DataFrame) -> Any:
-    if is_sparse(frame):
-        return frame.sparse.to_coo()
+    if (sparse := sparse_if_so(frame)) is not frame:
+        return sparse
     try:
         return frame.astype(np.float32).to_numpy()
     except (TypeError, ValueError) as error:
