@@ -121,6 +121,9 @@ func TestNoRPCShowsAnotherOwnersResource(t *testing.T) {
 		default:
 			request.Set(fields.ByName("name"), protoreflect.ValueOf(job.GetName()))
 		}
+		if gold := fields.ByName("gold"); gold != nil {
+			request.Mutable(gold)
+		}
 		if err := firstAnswer(t.Context(), other, method, request); !rpc.NotFound.Is(err) {
 			t.Errorf("%s: got %v, want NOT_FOUND", method.Name(), err)
 		}

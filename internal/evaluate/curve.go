@@ -11,6 +11,8 @@ type curve struct {
 	rectangles float64 // the same by steps, from rank 0 on
 	concordant float64 // couples of a true and a false pair that are in the right order
 	early      float64 // true edges among the first positives pairs
+
+	points *Points // may be nil
 }
 
 // add appends a block of tied pairs, of which hits are true.
@@ -23,6 +25,9 @@ type curve struct {
 // whose sum over k is a difference of harmonic numbers.
 func (c *curve) add(pairs, hits float64) {
 	if hits > 0 {
+		if c.points != nil {
+			c.points.add(c, pairs, hits)
+		}
 		d := hits / pairs
 		precisions := hits + (c.found-d*c.rank)*(mathext.Digamma(c.rank+pairs+1)-mathext.Digamma(c.rank+1))
 		c.rectangles += d * precisions

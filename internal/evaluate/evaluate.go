@@ -49,6 +49,9 @@ type Result struct {
 
 	Signs
 	Graph
+
+	// Points is nil unless the result is from [Trace].
+	Points *Points `json:"-"`
 }
 
 // Score evaluates ranking against gold. The pairs of exclude, which may be nil,
@@ -58,6 +61,15 @@ type Result struct {
 // importance is in order, best first. A repeated edge counts once, at its best
 // place. A gold edge with importance 0 is no edge.
 func Score(ranking, gold, exclude *network.Network) (Result, error) {
+	return measure(ranking, gold, exclude, nil)
+}
+
+// Trace is [Score] with the points of the precision-recall curve.
+func Trace(ranking, gold, exclude *network.Network) (Result, error) {
+	return measure(ranking, gold, exclude, &Points{})
+}
+
+func measure(ranking, gold, exclude *network.Network, points *Points) (Result, error) {
 	if slices.ContainsFunc(ranking.Importance, func(v float32) bool { return math.IsNaN(float64(v)) }) {
 		return Result{}, errors.New("the ranking has an importance that is not a number")
 	}
@@ -65,7 +77,7 @@ func Score(ranking, gold, exclude *network.Network) (Result, error) {
 	ids := u.identify(ranking.Genes)
 	result := Result{
 		Pairs: u.size, GoldEdges: len(u.edges), GoldGenes: u.genes,
-		SharedGenes: u.countShared(ranking, ids), RankedEdges: ranking.Len(),
+		SharedGenes: u.countShared(ranking, ids), RankedEdges: ranking.Len(), Points: points,
 	}
 	switch {
 	case u.genes == 0:
@@ -81,7 +93,7 @@ func Score(ranking, gold, exclude *network.Network) (Result, error) {
 		return Result{}, errors.New("every pair of the gold standard's regulators and genes is a true edge, so all rankings score the same")
 	}
 
-	c := curve{positives: float64(result.GoldEdges)}
+	c := curve{positives: float64(result.GoldEdges), points: points}
 	seen := make(map[pair]bool, min(ranking.Len(), Top))
 	for block := range tiedBlocks(ranking.Edges) {
 		if len(seen) >= Top {

@@ -2,14 +2,12 @@ package gateway
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"io"
 
-	"google.golang.org/protobuf/encoding/protojson"
-
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
 	"github.com/grnforge/grnforge/internal/evaluate"
+	"github.com/grnforge/grnforge/internal/explore"
 	"github.com/grnforge/grnforge/internal/format"
 	"github.com/grnforge/grnforge/internal/format/files"
 	"github.com/grnforge/grnforge/internal/network"
@@ -42,13 +40,8 @@ func (Server) Evaluate(stream gatewayv1.GatewayService_EvaluateServer) error {
 	if err != nil {
 		return rpc.UnsuitableData.Errorf("%v", err)
 	}
-	// The message's fields are the keys of `evaluate --json`.
-	fields, err := json.Marshal(result)
+	evaluation, err := explore.Evaluation(result)
 	if err != nil {
-		return err
-	}
-	evaluation := &gatewayv1.Evaluation{}
-	if err := protojson.Unmarshal(fields, evaluation); err != nil {
 		return err
 	}
 	return stream.SendAndClose(evaluation)

@@ -1206,7 +1206,7 @@ var File_grnforge_gateway_v1_gateway_proto protoreflect.FileDescriptor
 
 const file_grnforge_gateway_v1_gateway_proto_rawDesc = "" +
 	"\n" +
-	"!grnforge/gateway/v1/gateway.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgrnforge/gateway/v1/check.proto\x1a!grnforge/gateway/v1/dataset.proto\x1a$grnforge/gateway/v1/evaluation.proto\x1a\x1dgrnforge/gateway/v1/job.proto\x1a!grnforge/gateway/v1/ranking.proto\x1a!grnforge/gateway/v1/summary.proto\x1a\x1cgrnforge/type/v1/edges.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1cgrnforge/type/v1/table.proto\"\xe5\x01\n" +
+	"!grnforge/gateway/v1/gateway.proto\x12\x13grnforge.gateway.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgrnforge/gateway/v1/check.proto\x1a!grnforge/gateway/v1/dataset.proto\x1a$grnforge/gateway/v1/evaluation.proto\x1a!grnforge/gateway/v1/explore.proto\x1a\x1dgrnforge/gateway/v1/job.proto\x1a!grnforge/gateway/v1/ranking.proto\x1a!grnforge/gateway/v1/summary.proto\x1a\x1cgrnforge/type/v1/edges.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1cgrnforge/type/v1/table.proto\"\xe5\x01\n" +
 	"\x14UploadDatasetRequest\x125\n" +
 	"\x04file\x18\x01 \x01(\v2\x1f.grnforge.gateway.v1.FileHeaderH\x00R\x04file\x12\x16\n" +
 	"\x05chunk\x18\x02 \x01(\fH\x00R\x05chunk\x12;\n" +
@@ -1269,14 +1269,14 @@ const file_grnforge_gateway_v1_gateway_proto_rawDesc = "" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12#\n" +
-	"\rdefault_value\x18\x03 \x01(\tR\fdefaultValue2\xe7\n" +
-	"\n" +
+	"\rdefault_value\x18\x03 \x01(\tR\fdefaultValue2\x84\r\n" +
 	"\x0eGatewayService\x12Z\n" +
 	"\rUploadDataset\x12).grnforge.gateway.v1.UploadDatasetRequest\x1a\x1c.grnforge.gateway.v1.Dataset(\x01\x12\\\n" +
 	"\x0eUploadRankings\x12*.grnforge.gateway.v1.UploadRankingsRequest\x1a\x1c.grnforge.gateway.v1.Dataset(\x01\x12R\n" +
 	"\n" +
 	"GetDataset\x12&.grnforge.gateway.v1.GetDatasetRequest\x1a\x1c.grnforge.gateway.v1.Dataset\x12c\n" +
-	"\fListDatasets\x12(.grnforge.gateway.v1.ListDatasetsRequest\x1a).grnforge.gateway.v1.ListDatasetsResponse\x12R\n" +
+	"\fListDatasets\x12(.grnforge.gateway.v1.ListDatasetsRequest\x1a).grnforge.gateway.v1.ListDatasetsResponse\x12]\n" +
+	"\x0eReadExpression\x12*.grnforge.gateway.v1.ReadExpressionRequest\x1a\x1f.grnforge.gateway.v1.Expression\x12R\n" +
 	"\rDeleteDataset\x12).grnforge.gateway.v1.DeleteDatasetRequest\x1a\x16.google.protobuf.Empty\x12N\n" +
 	"\x05Check\x12!.grnforge.gateway.v1.CheckRequest\x1a\".grnforge.gateway.v1.CheckResponse\x12L\n" +
 	"\tCreateJob\x12%.grnforge.gateway.v1.CreateJobRequest\x1a\x18.grnforge.gateway.v1.Job\x12F\n" +
@@ -1288,8 +1288,10 @@ const file_grnforge_gateway_v1_gateway_proto_rawDesc = "" +
 	"\n" +
 	"ReadResult\x12&.grnforge.gateway.v1.ReadResultRequest\x1a'.grnforge.gateway.v1.ReadResultResponse0\x01\x12O\n" +
 	"\n" +
-	"ReadTables\x12&.grnforge.gateway.v1.ReadTablesRequest\x1a\x17.grnforge.type.v1.Table0\x01\x12S\n" +
-	"\bEvaluate\x12$.grnforge.gateway.v1.EvaluateRequest\x1a\x1f.grnforge.gateway.v1.Evaluation(\x01\x12`\n" +
+	"ReadTables\x12&.grnforge.gateway.v1.ReadTablesRequest\x1a\x17.grnforge.type.v1.Table0\x01\x12e\n" +
+	"\fExportResult\x12(.grnforge.gateway.v1.ExportResultRequest\x1a).grnforge.gateway.v1.ExportResultResponse0\x01\x12S\n" +
+	"\bEvaluate\x12$.grnforge.gateway.v1.EvaluateRequest\x1a\x1f.grnforge.gateway.v1.Evaluation(\x01\x12U\n" +
+	"\vEvaluateJob\x12'.grnforge.gateway.v1.EvaluateJobRequest\x1a\x1d.grnforge.gateway.v1.Accuracy\x12`\n" +
 	"\vListMethods\x12'.grnforge.gateway.v1.ListMethodsRequest\x1a(.grnforge.gateway.v1.ListMethodsResponseB\xd5\x01\n" +
 	"\x17com.grnforge.gateway.v1B\fGatewayProtoP\x01Z>github.com/grnforge/grnforge/gen/grnforge/gateway/v1;gatewayv1\xa2\x02\x03GGX\xaa\x02\x13Grnforge.Gateway.V1\xca\x02\x13Grnforge\\Gateway\\V1\xe2\x02\x1fGrnforge\\Gateway\\V1\\GPBMetadata\xea\x02\x15Grnforge::Gateway::V1b\x06proto3"
 
@@ -1335,12 +1337,18 @@ var file_grnforge_gateway_v1_gateway_proto_goTypes = []any{
 	(*Summary)(nil),               // 25: grnforge.gateway.v1.Summary
 	(*v1.Edges)(nil),              // 26: grnforge.type.v1.Edges
 	(*UploadRankingsRequest)(nil), // 27: grnforge.gateway.v1.UploadRankingsRequest
-	(*CheckRequest)(nil),          // 28: grnforge.gateway.v1.CheckRequest
-	(*EvaluateRequest)(nil),       // 29: grnforge.gateway.v1.EvaluateRequest
-	(*emptypb.Empty)(nil),         // 30: google.protobuf.Empty
-	(*CheckResponse)(nil),         // 31: grnforge.gateway.v1.CheckResponse
-	(*v1.Table)(nil),              // 32: grnforge.type.v1.Table
-	(*Evaluation)(nil),            // 33: grnforge.gateway.v1.Evaluation
+	(*ReadExpressionRequest)(nil), // 28: grnforge.gateway.v1.ReadExpressionRequest
+	(*CheckRequest)(nil),          // 29: grnforge.gateway.v1.CheckRequest
+	(*ExportResultRequest)(nil),   // 30: grnforge.gateway.v1.ExportResultRequest
+	(*EvaluateRequest)(nil),       // 31: grnforge.gateway.v1.EvaluateRequest
+	(*EvaluateJobRequest)(nil),    // 32: grnforge.gateway.v1.EvaluateJobRequest
+	(*Expression)(nil),            // 33: grnforge.gateway.v1.Expression
+	(*emptypb.Empty)(nil),         // 34: google.protobuf.Empty
+	(*CheckResponse)(nil),         // 35: grnforge.gateway.v1.CheckResponse
+	(*v1.Table)(nil),              // 36: grnforge.type.v1.Table
+	(*ExportResultResponse)(nil),  // 37: grnforge.gateway.v1.ExportResultResponse
+	(*Evaluation)(nil),            // 38: grnforge.gateway.v1.Evaluation
+	(*Accuracy)(nil),              // 39: grnforge.gateway.v1.Accuracy
 }
 var file_grnforge_gateway_v1_gateway_proto_depIdxs = []int32{
 	20, // 0: grnforge.gateway.v1.UploadDatasetRequest.file:type_name -> grnforge.gateway.v1.FileHeader
@@ -1360,36 +1368,42 @@ var file_grnforge_gateway_v1_gateway_proto_depIdxs = []int32{
 	27, // 14: grnforge.gateway.v1.GatewayService.UploadRankings:input_type -> grnforge.gateway.v1.UploadRankingsRequest
 	1,  // 15: grnforge.gateway.v1.GatewayService.GetDataset:input_type -> grnforge.gateway.v1.GetDatasetRequest
 	2,  // 16: grnforge.gateway.v1.GatewayService.ListDatasets:input_type -> grnforge.gateway.v1.ListDatasetsRequest
-	4,  // 17: grnforge.gateway.v1.GatewayService.DeleteDataset:input_type -> grnforge.gateway.v1.DeleteDatasetRequest
-	28, // 18: grnforge.gateway.v1.GatewayService.Check:input_type -> grnforge.gateway.v1.CheckRequest
-	5,  // 19: grnforge.gateway.v1.GatewayService.CreateJob:input_type -> grnforge.gateway.v1.CreateJobRequest
-	6,  // 20: grnforge.gateway.v1.GatewayService.GetJob:input_type -> grnforge.gateway.v1.GetJobRequest
-	7,  // 21: grnforge.gateway.v1.GatewayService.ListJobs:input_type -> grnforge.gateway.v1.ListJobsRequest
-	9,  // 22: grnforge.gateway.v1.GatewayService.WatchJob:input_type -> grnforge.gateway.v1.WatchJobRequest
-	10, // 23: grnforge.gateway.v1.GatewayService.CancelJob:input_type -> grnforge.gateway.v1.CancelJobRequest
-	11, // 24: grnforge.gateway.v1.GatewayService.DeleteJob:input_type -> grnforge.gateway.v1.DeleteJobRequest
-	12, // 25: grnforge.gateway.v1.GatewayService.ReadResult:input_type -> grnforge.gateway.v1.ReadResultRequest
-	14, // 26: grnforge.gateway.v1.GatewayService.ReadTables:input_type -> grnforge.gateway.v1.ReadTablesRequest
-	29, // 27: grnforge.gateway.v1.GatewayService.Evaluate:input_type -> grnforge.gateway.v1.EvaluateRequest
-	16, // 28: grnforge.gateway.v1.GatewayService.ListMethods:input_type -> grnforge.gateway.v1.ListMethodsRequest
-	23, // 29: grnforge.gateway.v1.GatewayService.UploadDataset:output_type -> grnforge.gateway.v1.Dataset
-	23, // 30: grnforge.gateway.v1.GatewayService.UploadRankings:output_type -> grnforge.gateway.v1.Dataset
-	23, // 31: grnforge.gateway.v1.GatewayService.GetDataset:output_type -> grnforge.gateway.v1.Dataset
-	3,  // 32: grnforge.gateway.v1.GatewayService.ListDatasets:output_type -> grnforge.gateway.v1.ListDatasetsResponse
-	30, // 33: grnforge.gateway.v1.GatewayService.DeleteDataset:output_type -> google.protobuf.Empty
-	31, // 34: grnforge.gateway.v1.GatewayService.Check:output_type -> grnforge.gateway.v1.CheckResponse
-	24, // 35: grnforge.gateway.v1.GatewayService.CreateJob:output_type -> grnforge.gateway.v1.Job
-	24, // 36: grnforge.gateway.v1.GatewayService.GetJob:output_type -> grnforge.gateway.v1.Job
-	8,  // 37: grnforge.gateway.v1.GatewayService.ListJobs:output_type -> grnforge.gateway.v1.ListJobsResponse
-	24, // 38: grnforge.gateway.v1.GatewayService.WatchJob:output_type -> grnforge.gateway.v1.Job
-	24, // 39: grnforge.gateway.v1.GatewayService.CancelJob:output_type -> grnforge.gateway.v1.Job
-	30, // 40: grnforge.gateway.v1.GatewayService.DeleteJob:output_type -> google.protobuf.Empty
-	13, // 41: grnforge.gateway.v1.GatewayService.ReadResult:output_type -> grnforge.gateway.v1.ReadResultResponse
-	32, // 42: grnforge.gateway.v1.GatewayService.ReadTables:output_type -> grnforge.type.v1.Table
-	33, // 43: grnforge.gateway.v1.GatewayService.Evaluate:output_type -> grnforge.gateway.v1.Evaluation
-	17, // 44: grnforge.gateway.v1.GatewayService.ListMethods:output_type -> grnforge.gateway.v1.ListMethodsResponse
-	29, // [29:45] is the sub-list for method output_type
-	13, // [13:29] is the sub-list for method input_type
+	28, // 17: grnforge.gateway.v1.GatewayService.ReadExpression:input_type -> grnforge.gateway.v1.ReadExpressionRequest
+	4,  // 18: grnforge.gateway.v1.GatewayService.DeleteDataset:input_type -> grnforge.gateway.v1.DeleteDatasetRequest
+	29, // 19: grnforge.gateway.v1.GatewayService.Check:input_type -> grnforge.gateway.v1.CheckRequest
+	5,  // 20: grnforge.gateway.v1.GatewayService.CreateJob:input_type -> grnforge.gateway.v1.CreateJobRequest
+	6,  // 21: grnforge.gateway.v1.GatewayService.GetJob:input_type -> grnforge.gateway.v1.GetJobRequest
+	7,  // 22: grnforge.gateway.v1.GatewayService.ListJobs:input_type -> grnforge.gateway.v1.ListJobsRequest
+	9,  // 23: grnforge.gateway.v1.GatewayService.WatchJob:input_type -> grnforge.gateway.v1.WatchJobRequest
+	10, // 24: grnforge.gateway.v1.GatewayService.CancelJob:input_type -> grnforge.gateway.v1.CancelJobRequest
+	11, // 25: grnforge.gateway.v1.GatewayService.DeleteJob:input_type -> grnforge.gateway.v1.DeleteJobRequest
+	12, // 26: grnforge.gateway.v1.GatewayService.ReadResult:input_type -> grnforge.gateway.v1.ReadResultRequest
+	14, // 27: grnforge.gateway.v1.GatewayService.ReadTables:input_type -> grnforge.gateway.v1.ReadTablesRequest
+	30, // 28: grnforge.gateway.v1.GatewayService.ExportResult:input_type -> grnforge.gateway.v1.ExportResultRequest
+	31, // 29: grnforge.gateway.v1.GatewayService.Evaluate:input_type -> grnforge.gateway.v1.EvaluateRequest
+	32, // 30: grnforge.gateway.v1.GatewayService.EvaluateJob:input_type -> grnforge.gateway.v1.EvaluateJobRequest
+	16, // 31: grnforge.gateway.v1.GatewayService.ListMethods:input_type -> grnforge.gateway.v1.ListMethodsRequest
+	23, // 32: grnforge.gateway.v1.GatewayService.UploadDataset:output_type -> grnforge.gateway.v1.Dataset
+	23, // 33: grnforge.gateway.v1.GatewayService.UploadRankings:output_type -> grnforge.gateway.v1.Dataset
+	23, // 34: grnforge.gateway.v1.GatewayService.GetDataset:output_type -> grnforge.gateway.v1.Dataset
+	3,  // 35: grnforge.gateway.v1.GatewayService.ListDatasets:output_type -> grnforge.gateway.v1.ListDatasetsResponse
+	33, // 36: grnforge.gateway.v1.GatewayService.ReadExpression:output_type -> grnforge.gateway.v1.Expression
+	34, // 37: grnforge.gateway.v1.GatewayService.DeleteDataset:output_type -> google.protobuf.Empty
+	35, // 38: grnforge.gateway.v1.GatewayService.Check:output_type -> grnforge.gateway.v1.CheckResponse
+	24, // 39: grnforge.gateway.v1.GatewayService.CreateJob:output_type -> grnforge.gateway.v1.Job
+	24, // 40: grnforge.gateway.v1.GatewayService.GetJob:output_type -> grnforge.gateway.v1.Job
+	8,  // 41: grnforge.gateway.v1.GatewayService.ListJobs:output_type -> grnforge.gateway.v1.ListJobsResponse
+	24, // 42: grnforge.gateway.v1.GatewayService.WatchJob:output_type -> grnforge.gateway.v1.Job
+	24, // 43: grnforge.gateway.v1.GatewayService.CancelJob:output_type -> grnforge.gateway.v1.Job
+	34, // 44: grnforge.gateway.v1.GatewayService.DeleteJob:output_type -> google.protobuf.Empty
+	13, // 45: grnforge.gateway.v1.GatewayService.ReadResult:output_type -> grnforge.gateway.v1.ReadResultResponse
+	36, // 46: grnforge.gateway.v1.GatewayService.ReadTables:output_type -> grnforge.type.v1.Table
+	37, // 47: grnforge.gateway.v1.GatewayService.ExportResult:output_type -> grnforge.gateway.v1.ExportResultResponse
+	38, // 48: grnforge.gateway.v1.GatewayService.Evaluate:output_type -> grnforge.gateway.v1.Evaluation
+	39, // 49: grnforge.gateway.v1.GatewayService.EvaluateJob:output_type -> grnforge.gateway.v1.Accuracy
+	17, // 50: grnforge.gateway.v1.GatewayService.ListMethods:output_type -> grnforge.gateway.v1.ListMethodsResponse
+	32, // [32:51] is the sub-list for method output_type
+	13, // [13:32] is the sub-list for method input_type
 	13, // [13:13] is the sub-list for extension type_name
 	13, // [13:13] is the sub-list for extension extendee
 	0,  // [0:13] is the sub-list for field type_name
@@ -1403,6 +1417,7 @@ func file_grnforge_gateway_v1_gateway_proto_init() {
 	file_grnforge_gateway_v1_check_proto_init()
 	file_grnforge_gateway_v1_dataset_proto_init()
 	file_grnforge_gateway_v1_evaluation_proto_init()
+	file_grnforge_gateway_v1_explore_proto_init()
 	file_grnforge_gateway_v1_job_proto_init()
 	file_grnforge_gateway_v1_ranking_proto_init()
 	file_grnforge_gateway_v1_summary_proto_init()

@@ -25,6 +25,7 @@ const (
 	GatewayService_UploadRankings_FullMethodName = "/grnforge.gateway.v1.GatewayService/UploadRankings"
 	GatewayService_GetDataset_FullMethodName     = "/grnforge.gateway.v1.GatewayService/GetDataset"
 	GatewayService_ListDatasets_FullMethodName   = "/grnforge.gateway.v1.GatewayService/ListDatasets"
+	GatewayService_ReadExpression_FullMethodName = "/grnforge.gateway.v1.GatewayService/ReadExpression"
 	GatewayService_DeleteDataset_FullMethodName  = "/grnforge.gateway.v1.GatewayService/DeleteDataset"
 	GatewayService_Check_FullMethodName          = "/grnforge.gateway.v1.GatewayService/Check"
 	GatewayService_CreateJob_FullMethodName      = "/grnforge.gateway.v1.GatewayService/CreateJob"
@@ -35,7 +36,9 @@ const (
 	GatewayService_DeleteJob_FullMethodName      = "/grnforge.gateway.v1.GatewayService/DeleteJob"
 	GatewayService_ReadResult_FullMethodName     = "/grnforge.gateway.v1.GatewayService/ReadResult"
 	GatewayService_ReadTables_FullMethodName     = "/grnforge.gateway.v1.GatewayService/ReadTables"
+	GatewayService_ExportResult_FullMethodName   = "/grnforge.gateway.v1.GatewayService/ExportResult"
 	GatewayService_Evaluate_FullMethodName       = "/grnforge.gateway.v1.GatewayService/Evaluate"
+	GatewayService_EvaluateJob_FullMethodName    = "/grnforge.gateway.v1.GatewayService/EvaluateJob"
 	GatewayService_ListMethods_FullMethodName    = "/grnforge.gateway.v1.GatewayService/ListMethods"
 )
 
@@ -56,6 +59,8 @@ type GatewayServiceClient interface {
 	GetDataset(ctx context.Context, in *GetDatasetRequest, opts ...grpc.CallOption) (*Dataset, error)
 	// Lists the datasets, newest first.
 	ListDatasets(ctx context.Context, in *ListDatasetsRequest, opts ...grpc.CallOption) (*ListDatasetsResponse, error)
+	// Returns the values of a few genes of a dataset, to plot them.
+	ReadExpression(ctx context.Context, in *ReadExpressionRequest, opts ...grpc.CallOption) (*Expression, error)
 	// Deletes a dataset. Jobs that still need it fail; finished results stay whole.
 	DeleteDataset(ctx context.Context, in *DeleteDatasetRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Tells what a job would use of its dataset, and the time and memory to expect, without starting it.
@@ -76,8 +81,12 @@ type GatewayServiceClient interface {
 	ReadResult(ctx context.Context, in *ReadResultRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadResultResponse], error)
 	// Streams the further tables of a job that has succeeded, such as activities or a Pareto front.
 	ReadTables(ctx context.Context, in *ReadTablesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[v1.Table], error)
+	// Streams the network of a job that has succeeded, or one of its tables, as the file that the command line would write.
+	ExportResult(ctx context.Context, in *ExportResultRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportResultResponse], error)
 	// Scores a ranked network against a gold standard. Nothing is stored.
 	Evaluate(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[EvaluateRequest, Evaluation], error)
+	// Scores the network of a job that has succeeded, with precision-recall curves. Nothing is stored.
+	EvaluateJob(ctx context.Context, in *EvaluateJobRequest, opts ...grpc.CallOption) (*Accuracy, error)
 	// Lists the methods and combiners, with their options.
 	ListMethods(ctx context.Context, in *ListMethodsRequest, opts ...grpc.CallOption) (*ListMethodsResponse, error)
 }
@@ -130,6 +139,16 @@ func (c *gatewayServiceClient) ListDatasets(ctx context.Context, in *ListDataset
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListDatasetsResponse)
 	err := c.cc.Invoke(ctx, GatewayService_ListDatasets_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *gatewayServiceClient) ReadExpression(ctx context.Context, in *ReadExpressionRequest, opts ...grpc.CallOption) (*Expression, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Expression)
+	err := c.cc.Invoke(ctx, GatewayService_ReadExpression_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -263,9 +282,28 @@ func (c *gatewayServiceClient) ReadTables(ctx context.Context, in *ReadTablesReq
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GatewayService_ReadTablesClient = grpc.ServerStreamingClient[v1.Table]
 
+func (c *gatewayServiceClient) ExportResult(ctx context.Context, in *ExportResultRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportResultResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &GatewayService_ServiceDesc.Streams[5], GatewayService_ExportResult_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ExportResultRequest, ExportResultResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GatewayService_ExportResultClient = grpc.ServerStreamingClient[ExportResultResponse]
+
 func (c *gatewayServiceClient) Evaluate(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[EvaluateRequest, Evaluation], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &GatewayService_ServiceDesc.Streams[5], GatewayService_Evaluate_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &GatewayService_ServiceDesc.Streams[6], GatewayService_Evaluate_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -275,6 +313,16 @@ func (c *gatewayServiceClient) Evaluate(ctx context.Context, opts ...grpc.CallOp
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GatewayService_EvaluateClient = grpc.ClientStreamingClient[EvaluateRequest, Evaluation]
+
+func (c *gatewayServiceClient) EvaluateJob(ctx context.Context, in *EvaluateJobRequest, opts ...grpc.CallOption) (*Accuracy, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Accuracy)
+	err := c.cc.Invoke(ctx, GatewayService_EvaluateJob_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
 
 func (c *gatewayServiceClient) ListMethods(ctx context.Context, in *ListMethodsRequest, opts ...grpc.CallOption) (*ListMethodsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -303,6 +351,8 @@ type GatewayServiceServer interface {
 	GetDataset(context.Context, *GetDatasetRequest) (*Dataset, error)
 	// Lists the datasets, newest first.
 	ListDatasets(context.Context, *ListDatasetsRequest) (*ListDatasetsResponse, error)
+	// Returns the values of a few genes of a dataset, to plot them.
+	ReadExpression(context.Context, *ReadExpressionRequest) (*Expression, error)
 	// Deletes a dataset. Jobs that still need it fail; finished results stay whole.
 	DeleteDataset(context.Context, *DeleteDatasetRequest) (*emptypb.Empty, error)
 	// Tells what a job would use of its dataset, and the time and memory to expect, without starting it.
@@ -323,8 +373,12 @@ type GatewayServiceServer interface {
 	ReadResult(*ReadResultRequest, grpc.ServerStreamingServer[ReadResultResponse]) error
 	// Streams the further tables of a job that has succeeded, such as activities or a Pareto front.
 	ReadTables(*ReadTablesRequest, grpc.ServerStreamingServer[v1.Table]) error
+	// Streams the network of a job that has succeeded, or one of its tables, as the file that the command line would write.
+	ExportResult(*ExportResultRequest, grpc.ServerStreamingServer[ExportResultResponse]) error
 	// Scores a ranked network against a gold standard. Nothing is stored.
 	Evaluate(grpc.ClientStreamingServer[EvaluateRequest, Evaluation]) error
+	// Scores the network of a job that has succeeded, with precision-recall curves. Nothing is stored.
+	EvaluateJob(context.Context, *EvaluateJobRequest) (*Accuracy, error)
 	// Lists the methods and combiners, with their options.
 	ListMethods(context.Context, *ListMethodsRequest) (*ListMethodsResponse, error)
 	mustEmbedUnimplementedGatewayServiceServer()
@@ -348,6 +402,9 @@ func (UnimplementedGatewayServiceServer) GetDataset(context.Context, *GetDataset
 }
 func (UnimplementedGatewayServiceServer) ListDatasets(context.Context, *ListDatasetsRequest) (*ListDatasetsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListDatasets not implemented")
+}
+func (UnimplementedGatewayServiceServer) ReadExpression(context.Context, *ReadExpressionRequest) (*Expression, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReadExpression not implemented")
 }
 func (UnimplementedGatewayServiceServer) DeleteDataset(context.Context, *DeleteDatasetRequest) (*emptypb.Empty, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteDataset not implemented")
@@ -379,8 +436,14 @@ func (UnimplementedGatewayServiceServer) ReadResult(*ReadResultRequest, grpc.Ser
 func (UnimplementedGatewayServiceServer) ReadTables(*ReadTablesRequest, grpc.ServerStreamingServer[v1.Table]) error {
 	return status.Error(codes.Unimplemented, "method ReadTables not implemented")
 }
+func (UnimplementedGatewayServiceServer) ExportResult(*ExportResultRequest, grpc.ServerStreamingServer[ExportResultResponse]) error {
+	return status.Error(codes.Unimplemented, "method ExportResult not implemented")
+}
 func (UnimplementedGatewayServiceServer) Evaluate(grpc.ClientStreamingServer[EvaluateRequest, Evaluation]) error {
 	return status.Error(codes.Unimplemented, "method Evaluate not implemented")
+}
+func (UnimplementedGatewayServiceServer) EvaluateJob(context.Context, *EvaluateJobRequest) (*Accuracy, error) {
+	return nil, status.Error(codes.Unimplemented, "method EvaluateJob not implemented")
 }
 func (UnimplementedGatewayServiceServer) ListMethods(context.Context, *ListMethodsRequest) (*ListMethodsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListMethods not implemented")
@@ -452,6 +515,24 @@ func _GatewayService_ListDatasets_Handler(srv interface{}, ctx context.Context, 
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(GatewayServiceServer).ListDatasets(ctx, req.(*ListDatasetsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _GatewayService_ReadExpression_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReadExpressionRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GatewayServiceServer).ReadExpression(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GatewayService_ReadExpression_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GatewayServiceServer).ReadExpression(ctx, req.(*ReadExpressionRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -615,12 +696,41 @@ func _GatewayService_ReadTables_Handler(srv interface{}, stream grpc.ServerStrea
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GatewayService_ReadTablesServer = grpc.ServerStreamingServer[v1.Table]
 
+func _GatewayService_ExportResult_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(ExportResultRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(GatewayServiceServer).ExportResult(m, &grpc.GenericServerStream[ExportResultRequest, ExportResultResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GatewayService_ExportResultServer = grpc.ServerStreamingServer[ExportResultResponse]
+
 func _GatewayService_Evaluate_Handler(srv interface{}, stream grpc.ServerStream) error {
 	return srv.(GatewayServiceServer).Evaluate(&grpc.GenericServerStream[EvaluateRequest, Evaluation]{ServerStream: stream})
 }
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GatewayService_EvaluateServer = grpc.ClientStreamingServer[EvaluateRequest, Evaluation]
+
+func _GatewayService_EvaluateJob_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EvaluateJobRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GatewayServiceServer).EvaluateJob(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GatewayService_EvaluateJob_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GatewayServiceServer).EvaluateJob(ctx, req.(*EvaluateJobRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
 
 func _GatewayService_ListMethods_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListMethodsRequest)
@@ -656,6 +766,10 @@ var GatewayService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _GatewayService_ListDatasets_Handler,
 		},
 		{
+			MethodName: "ReadExpression",
+			Handler:    _GatewayService_ReadExpression_Handler,
+		},
+		{
 			MethodName: "DeleteDataset",
 			Handler:    _GatewayService_DeleteDataset_Handler,
 		},
@@ -682,6 +796,10 @@ var GatewayService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DeleteJob",
 			Handler:    _GatewayService_DeleteJob_Handler,
+		},
+		{
+			MethodName: "EvaluateJob",
+			Handler:    _GatewayService_EvaluateJob_Handler,
 		},
 		{
 			MethodName: "ListMethods",
@@ -712,6 +830,11 @@ var GatewayService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "ReadTables",
 			Handler:       _GatewayService_ReadTables_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "ExportResult",
+			Handler:       _GatewayService_ExportResult_Handler,
 			ServerStreams: true,
 		},
 		{

@@ -1,0 +1,44 @@
+package gateway
+
+import (
+	"context"
+
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/explore"
+	"github.com/grnforge/grnforge/internal/network"
+	"github.com/grnforge/grnforge/internal/rpc"
+)
+
+// EvaluateJob scores a job's network against a gold standard.
+func (s Server) EvaluateJob(ctx context.Context, request *gatewayv1.EvaluateJobRequest) (*gatewayv1.Accuracy, error) {
+	ranking, known := &network.Network{}, &network.Network{}
+	err := s.eachRun(ctx, &gatewayv1.ReadResultRequest{Name: request.GetName()}, func(run network.Network, columns []network.Column) error {
+		extend(ranking, &run)
+		extend(known, explore.Known(&run, columns))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	gold, err := edgesIn(request.GetGold(), "the gold standard")
+	if err != nil {
+		return nil, err
+	}
+	exclude, err := edgesIn(request.GetExclude(), "the excluded pairs")
+	if err != nil {
+		return nil, err
+	}
+	accuracy, err := explore.Accuracy(ranking, gold, exclude, known)
+	if err != nil {
+		return nil, rpc.UnsuitableData.Errorf("%v", err)
+	}
+	accuracy.Gold = request.GetGold().GetName()
+	return accuracy, nil
+}
+
+// extend appends a run's edges, without their further columns.
+func extend(all, run *network.Network) {
+	all.Genes = run.Genes
+	all.Regulator, all.Target = append(all.Regulator, run.Regulator...), append(all.Target, run.Target...)
+	all.Importance, all.Sign = append(all.Importance, run.Importance...), append(all.Sign, run.Sign...)
+}
