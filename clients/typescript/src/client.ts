@@ -1,0 +1,110 @@
+import type { DescService, MessageInitShape } from "@bufbuild/protobuf";
+import { type Client as Stub, Code, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
+import { createConnectTransport } from "@connectrpc/connect-web";
+import { errorOf, reasonOf } from "./errors.js";
+import type { Dataset, FileHeaderSchema } from "./gen/grnforge/gateway/v1/dataset_pb.js";
+import type { ExportResultRequestSchema } from "./gen/grnforge/gateway/v1/explore_pb.js";
+import { GatewayService, type ReadResultRequestSchema } from "./gen/grnforge/gateway/v1/gateway_pb.js";
+import { type Job, Job_State } from "./gen/grnforge/gateway/v1/job_pb.js";
+import type { Summary } from "./gen/grnforge/gateway/v1/summary_pb.js";
+import type { Edges } from "./gen/grnforge/type/v1/edges_pb.js";
+import { type Network, networkOf } from "./network.js";
+import { chunksOf } from "./upload.js";
+
+const retryMilliseconds = 500;
+/** How long a server that has answered a watch may stay away. */
+const patienceMilliseconds = 600_000;
+
+export interface ClientOptions {
+  /** For a server that has tokens. */
+  token?: string;
+}
+
+/** Takes a job through a grnforge server, from Node or from a page of the server's own origin. */
+export class Client {
+  /** The generated client, with every RPC whose request is no stream. */
+  readonly gateway: Stub<typeof GatewayService>;
+
+  constructor(
+    private readonly url = "http://127.0.0.1:7465",
+    private readonly options: ClientOptions = {},
+  ) {
+    this.gateway = this.service(GatewayService);
+  }
+
+  /** The generated client of any service. */
+  service<T extends DescService>(service: T): Stub<T> {
+    return createClient(service, this.transport());
+  }
+
+  /** Makes a dataset of a file, in any format that the command line reads. */
+  async upload(file: Blob, header: MessageInitShape<typeof FileHeaderSchema> = {}, signal?: AbortSignal): Promise<Dataset> {
+    // A browser cannot stream a request. So the transport sends the header as if it were all, and the chunks are added to its body.
+    const transport = this.transport((url, init) => fetch(url, { ...init, body: new Blob([init?.body as BlobPart, ...chunksOf(file)]) }));
+    const method = { ...GatewayService.method.uploadDataset, methodKind: "server_streaming" } as const;
+    async function* request() {
+      yield { content: { case: "file", value: { name: (file as File).name, ...header } as typeof header } } as const;
+    }
+    let dataset: Dataset | undefined;
+    for await (dataset of (await transport.stream(method, signal, undefined, undefined, request())).message);
+    return dataset ?? incomplete();
+  }
+
+  /** Yields a job as it changes, until it has ended. It bears with a server that restarts. */
+  async *watch(name: string, signal?: AbortSignal): AsyncGenerator<Job> {
+    for (let seen = -Infinity; ; await new Promise((wake) => setTimeout(wake, retryMilliseconds))) {
+      try {
+        for await (const job of this.gateway.watchJob({ name }, { signal })) {
+          seen = Date.now();
+          yield job;
+          if (job.state !== Job_State.RUNNING) return;
+        }
+        incomplete();
+      } catch (error) {
+        const reason = reasonOf(error);
+        const passing = !reason || reason === "RATE_LIMITED" || ConnectError.from(error).code === Code.Unavailable;
+        if (!passing || signal?.aborted || Date.now() - seen > patienceMilliseconds) throw error;
+      }
+    }
+  }
+
+  /** Waits for a job to succeed, or throws its error. */
+  async wait(name: string, onChange?: (job: Job) => void, signal?: AbortSignal): Promise<Job> {
+    let job: Job | undefined;
+    for await (job of this.watch(name, signal)) onChange?.(job);
+    if (job?.error?.code) throw errorOf(job.error);
+    return job ?? incomplete();
+  }
+
+  /** Reads the network of a job that has succeeded. */
+  async fetch(request: MessageInitShape<typeof ReadResultRequestSchema>, signal?: AbortSignal): Promise<Network & { summary: Summary }> {
+    let summary: Summary | undefined;
+    const genes: string[][] = [];
+    const runs: Edges[] = [];
+    for await (const { content } of this.gateway.readResult(request, { signal })) {
+      if (content.case === "summary") summary = content.value;
+      if (content.case === "genes") genes.push(content.value.names);
+      if (content.case === "edges") runs.push(content.value);
+    }
+    return summary ? { ...networkOf(genes.flat(), summary.columns, runs), summary } : incomplete();
+  }
+
+  /** Reads that network, or one of the job's tables, as the file that the command line would write. */
+  async download(request: MessageInitShape<typeof ExportResultRequestSchema>, signal?: AbortSignal): Promise<Blob> {
+    const chunks: BlobPart[] = [];
+    for await (const { chunk } of this.gateway.exportResult(request, { signal })) chunks.push(chunk as BlobPart);
+    return new Blob(chunks);
+  }
+
+  private transport(send?: typeof fetch) {
+    const authorize: Interceptor = (next) => (request) => {
+      if (this.options.token) request.header.set("authorization", `Bearer ${this.options.token}`);
+      return next(request);
+    };
+    return createConnectTransport({ baseUrl: this.url, useBinaryFormat: true, interceptors: [authorize], fetch: send });
+  }
+}
+
+function incomplete(): never {
+  throw new ConnectError("the server's answer ended early", Code.Unavailable);
+}

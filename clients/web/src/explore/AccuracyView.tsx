@@ -1,0 +1,91 @@
+import type { Accuracy, Curve, Evaluation } from "@grnforge/client";
+import { useState } from "preact/hooks";
+import { Figures, FilePicker } from "../ui/controls.js";
+import { count, number, percent } from "../ui/format.js";
+import { Loaded, useLoad } from "../ui/load.js";
+import { colors, Plot, type Series } from "../ui/Plot.js";
+import type { Source } from "./source.js";
+
+export function AccuracyView({ source: { accuracy, evaluate } }: { source: Source }) {
+  const [gold, setGold] = useState<File>();
+  const [exclude, setExclude] = useState<File>();
+  const scored = useLoad((signal) => gold && evaluate?.(gold, exclude, signal), [gold, exclude]);
+  if (accuracy) return <Curves accuracy={accuracy} />;
+  return (
+    <div class="stack">
+      <div class="card fields">
+        <FilePicker label="Gold network" hint="Drop in the true edges, a regulator and a target to a line" file={gold} onFile={setGold} />
+        <FilePicker
+          label="Pairs to leave out"
+          hint="Optional. By default, the known edges that the job learnt from"
+          file={exclude}
+          onFile={setExclude}
+        />
+      </div>
+      {gold && (
+        <Loaded state={scored} waiting="Scoring…">
+          {(value) => <Curves accuracy={value} />}
+        </Loaded>
+      )}
+    </div>
+  );
+}
+
+function Curves({ accuracy }: { accuracy: Accuracy }) {
+  const named: [string, Curve | undefined][] = [
+    ["Held-out edges", accuracy.heldOut],
+    ["All gold edges", accuracy.all],
+  ];
+  const curves = named.flatMap(([label, curve]) => (curve?.evaluation ? [{ label, ...curve, evaluation: curve.evaluation }] : []));
+  const random = curves[0].evaluation.randomAupr;
+  const series: Series[] = curves.map(({ label, recall, precision }, i) => ({
+    label,
+    x: [0, ...recall],
+    y: [precision[0], ...precision],
+    look: "line",
+    color: i ? colors.orange : colors.blue,
+  }));
+  series.push({ label: "A random ranking", x: [0, 1], y: [random, random], look: "dashes", color: colors.grey });
+  return (
+    <div class="halves">
+      <section class="card">
+        <h2>
+          Precision and recall against <bdi>{accuracy.gold}</bdi>
+        </h2>
+        <Plot label="Precision against recall" x="Recall" y="Precision" unit height={400} series={series} inputs={[accuracy]} />
+      </section>
+      <div class="stack">
+        {curves.map(({ label, evaluation }) => (
+          <Scores label={label} scores={evaluation} />
+        ))}
+        <p class="quiet">
+          Scored by the DREAM5 rule: the best 100,000 edges count, among pairs of a gold regulator and a gold gene.
+          {accuracy.heldOut && " The held-out edges leave out those known beforehand, so they tell what was newly found."}
+        </p>
+      </div>
+    </div>
+  );
+}
+
+function Scores({ label, scores: e }: { label: string; scores: Evaluation }) {
+  const signs = [
+    e.activationAccuracy !== undefined && `${percent(e.activationAccuracy)} of ${count(e.signedActivations, "activation")}`,
+    e.repressionAccuracy !== undefined && `${percent(e.repressionAccuracy)} of ${count(e.signedRepressions, "repression")}`,
+  ].filter(Boolean);
+  return (
+    <section class="card" aria-label={label}>
+      <h2>{label}</h2>
+      <Figures
+        figures={[
+          ["AUPR", e.aupr.toFixed(3), `random: ${number(e.randomAupr)}`],
+          ["AUROC", e.auroc.toFixed(3), "random: 0.5"],
+          ["Early precision", e.earlyPrecision.toFixed(3), `${e.earlyPrecisionRatio.toFixed(1)} times random`],
+        ]}
+      />
+      <p>
+        {count(e.goldEdges, "gold edge")} among {count(e.pairs, "pair")}. The network has {number(e.sharedGenes)} of the{" "}
+        {count(e.goldGenes, "gold gene")}.{signs.length > 0 && ` The sign is right for ${signs.join(" and ")}.`}
+      </p>
+    </section>
+  );
+}

@@ -1,0 +1,81 @@
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { save, Tabs } from "../ui/controls.js";
+import { count, number } from "../ui/format.js";
+import { Problem, useAction } from "../ui/load.js";
+import { AccuracyView } from "./AccuracyView.js";
+import { indexed } from "./adjacency.js";
+import { DetailsView } from "./DetailsView.js";
+import { NetworkView } from "./NetworkView.js";
+import { methodsOf, type Source } from "./source.js";
+import { SummaryView } from "./SummaryView.js";
+
+const formats = { tsv: "TSV", csv: "CSV", parquet: "Parquet", graphml: "GraphML (Cytoscape)", sif: "SIF", gmt: "GMT (regulons)" };
+
+export function Explorer({ source }: { source: Source }) {
+  const network = useMemo(() => indexed(source.network), [source]);
+  const held = network.targets.length;
+  // A sparse network was cut already. Of a ranking, start with two regulators for the average gene.
+  const targets = network.incoming.genes.length;
+  const [cut, setCut] = useState(held <= 4 * targets ? held : 2 * targets);
+  useEffect(() => {
+    document.title = `${source.title} · grnforge`;
+    return () => void (document.title = "grnforge");
+  }, [source]);
+  const facts = [
+    count(source.allEdges, "edge") + (held < source.allEdges ? `, of which the best ${number(held)} are here` : ""),
+    count(network.outgoing.genes.length, "regulator"),
+    count(targets, "target"),
+    source.job && `method: ${methodsOf(source.job)}`,
+    source.job?.comparison && `the edges that differ by ${source.job.comparison.column}`,
+  ];
+  return (
+    <>
+      <div class="title">
+        <div>
+          <h1>
+            <bdi>{source.title}</bdi>
+          </h1>
+          <p class="quiet">{facts.filter(Boolean).join(" · ")}</p>
+        </div>
+        {source.download && <Download download={source.download} cut={cut} />}
+      </div>
+      <Tabs
+        panels={{
+          Network: held ? (
+            <NetworkView source={source} network={network} cut={cut} onCut={setCut} />
+          ) : (
+            <p class="card">The network has no edges. The summary tells why.</p>
+          ),
+          Accuracy: (source.accuracy || source.evaluate) && <AccuracyView source={source} />,
+          "Method details": source.tables && <DetailsView source={source} />,
+          Summary: source.job && <SummaryView source={source} job={source.job} />,
+        }}
+      />
+    </>
+  );
+}
+
+function Download({ download, cut }: Required<Pick<Source, "download">> & { cut: number }) {
+  const action = useAction();
+  function submit(event: SubmitEvent) {
+    event.preventDefault();
+    const form = new FormData(event.target as HTMLFormElement);
+    const format = String(form.get("format"));
+    action.run(async () => save(await download({ format, top: BigInt(form.get("edges") === "cut" ? cut : 0) }), `network.${format}`));
+  }
+  return (
+    <form class="row" onSubmit={submit}>
+      <select name="edges" aria-label="Edges to download">
+        <option value="all">All edges</option>
+        <option value="cut">Within the cut-off</option>
+      </select>
+      <select name="format" aria-label="Format">
+        {Object.entries(formats).map(([value, name]) => (
+          <option value={value}>{name}</option>
+        ))}
+      </select>
+      <button class="primary">{action.busy ? "Preparing…" : "Download"}</button>
+      <Problem error={action.error} />
+    </form>
+  );
+}

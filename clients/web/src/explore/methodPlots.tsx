@@ -1,0 +1,110 @@
+import type { Table } from "@grnforge/client";
+import type { ComponentChildren } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { Choice } from "../ui/controls.js";
+import { count, number } from "../ui/format.js";
+import { colors, Plot, type Series } from "../ui/Plot.js";
+import { type HeldTable, rowsOf } from "./source.js";
+import { groups, numbers } from "./tables.js";
+
+function Panel({
+  title,
+  note,
+  choices,
+  children,
+}: {
+  title: string;
+  note: string;
+  choices?: ComponentChildren;
+  children: ComponentChildren;
+}) {
+  return (
+    <section class="card" aria-label={title}>
+      <div class="row spread">
+        <h2>{title}</h2>
+        <div class="row inline">{choices}</div>
+      </div>
+      {children}
+      <small>{note}</small>
+    </section>
+  );
+}
+
+/** The rows of one value of a column, and the control that picks the value if there are several. */
+function useGroup(table: Table, heading: string, label: string, among?: number[]) {
+  const grouped = useMemo(() => groups(table, heading, among), [table, among]);
+  const [asked, setKey] = useState("");
+  const keys = [...grouped.keys()];
+  const key = grouped.has(asked) ? asked : keys[0];
+  return [grouped.get(key) ?? [], keys.length > 1 && <Choice label={label} value={key} choices={keys} onValue={setKey} />, key] as const;
+}
+
+export function Front({ table }: { table: Table }) {
+  const [rows, choice] = useGroup(table, "target", "Target");
+  const [edges, chosen] = [numbers(table, "edges"), numbers(table, "chosen")];
+  const points = (some: number[]) => ({ x: numbers(table, "edges", some), y: numbers(table, "error", some).map(Math.log10) });
+  const series: Series[] = [
+    { label: "The best model of each size", look: "line", ...points(rows.toSorted((a, b) => edges[a] - edges[b])) },
+    { label: "Chosen", look: "mark", color: colors.orange, ...points(rows.filter((row) => chosen[row] === 1)) },
+  ];
+  return (
+    <Panel title="Pareto front" choices={choice} note="More edges always fit better. The chosen model is where further ones stop paying.">
+      <Plot label="Error against edges" x="Edges" y="log₁₀ error" series={series} inputs={[rows]} />
+    </Panel>
+  );
+}
+
+export function Trajectories({ table }: { table: Table }) {
+  const [ofGene, genes, gene] = useGroup(table, "gene", "Gene");
+  const [rows, courses] = useGroup(table, "series", "Series", ofGene);
+  const x = numbers(table, "time", rows);
+  const series: Series[] = [
+    { label: "Observed", look: "dots", color: colors.orange, x, y: numbers(table, "observed", rows) },
+    { label: "Model", look: "line", x, y: numbers(table, "fitted", rows) },
+  ];
+  return (
+    <Panel title="Trajectories" choices={[genes, courses]} note="The chosen model runs freely from the start of the series.">
+      <Plot label={`${gene} against time`} x="Time" y={gene} series={series} inputs={[rows]} />
+    </Panel>
+  );
+}
+
+export function SearchTrace({ table }: { table: Table }) {
+  const series: Series[] = [{ label: "Best score", look: "steps", x: numbers(table, "proposals"), y: numbers(table, "score") }];
+  return (
+    <Panel
+      title="Score of the Bayesian search"
+      note="The best graph so far. If the score still rises at the end, a longer search may find a better one."
+    >
+      <Plot label="Score against proposals" x="Proposals" y="Score" series={series} inputs={[table]} />
+    </Panel>
+  );
+}
+
+/** One column of a table that has a row for each sample. */
+export function Activities({ title, of, table, atoms }: { title: string; of: string; table: HeldTable; atoms?: Table }) {
+  const columns = table.columns.slice(1);
+  const [at, setAt] = useState("0");
+  const { name = "", numbers: y = [] } = columns[Number(at)] ?? {};
+  const series: Series[] = [{ label: name, look: "dots", x: y.map((_, sample) => sample + 1), y }];
+  const samples = rowsOf(table) < table.allRows ? `The first ${number(rowsOf(table))} of ${count(table.allRows, "sample")}. ` : "";
+  const choice = <Choice label={of} value={at} choices={columns.map((column, i) => [String(i), column.name])} onValue={setAt} />;
+  return (
+    <Panel
+      title={title}
+      choices={choice}
+      note={samples + (atoms ? describeAtom(atoms, name) : "The mean z-score of its known targets, with the repressed ones negated.")}
+    >
+      <Plot label={`Activity of ${name} in each sample`} x="Sample" y="Activity" series={series} inputs={[y]} />
+    </Panel>
+  );
+}
+
+function describeAtom(atoms: Table, name: string): string {
+  const rows = groups(atoms, "atom").get(name);
+  if (!rows) return "";
+  const [[regulator], [status]] = [groups(atoms, "regulator", rows).keys(), groups(atoms, "status", rows).keys()];
+  const [[correlation], [genes]] = [numbers(atoms, "correlation", rows), numbers(atoms, "genes", rows)];
+  const match = status === "matched" ? `follows ${regulator}` : `follows no listed regulator; the closest is ${regulator}`;
+  return `Used by ${count(genes, "gene")}. It ${match} (r = ${number(correlation)}).`;
+}

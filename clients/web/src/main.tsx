@@ -1,0 +1,21 @@
+import { render } from "preact";
+import { App } from "./App.js";
+import { Explorer } from "./explore/Explorer.js";
+import { reportSource } from "./explore/reportSource.js";
+import "./style.css";
+import { Frame } from "./ui/Frame.js";
+import { Loaded, useLoad } from "./ui/load.js";
+
+function Report({ packed }: { packed: string }) {
+  const source = useLoad(() => reportSource(packed), []);
+  return (
+    <Frame>
+      <Loaded state={source} waiting="Opening the report…">
+        {(value) => <Explorer source={value} />}
+      </Loaded>
+    </Frame>
+  );
+}
+
+const report = document.getElementById("report")?.textContent;
+render(report ? <Report packed={report} /> : <App />, document.getElementById("page") as HTMLElement);

@@ -1,0 +1,47 @@
+import { type CheckResponse, ValueKind } from "@grnforge/client";
+import { Account, Names } from "../ui/Account.js";
+import { Figures } from "../ui/controls.js";
+import { count, duration, number, percent, size } from "../ui/format.js";
+import { Problem } from "../ui/load.js";
+
+const kinds: Record<ValueKind, string> = {
+  [ValueKind.UNSPECIFIED]: "of an unknown kind",
+  [ValueKind.COUNTS]: "raw counts",
+  [ValueKind.DISCRETE]: "a few numbered states",
+  [ValueKind.CONTINUOUS]: "continuous",
+  [ValueKind.SIGNED]: "continuous, and some are negative",
+};
+
+/** What `grnforge check` would print. */
+export function Findings({ found }: { found: CheckResponse }) {
+  const { reading, summary, expectedTime, matchedRegulators: matched, unmatchedRegulators: unmatched } = found;
+  if (!reading) return null;
+  return (
+    <>
+      <Figures
+        figures={[
+          ["Genes", number(reading.genes)],
+          ["Samples", number(reading.samples)],
+          matched
+            ? ["Regulators found", number(matched), `of ${number(matched + unmatched)}`]
+            : ["Regulators", found.problem ? "–" : "any gene"],
+        ]}
+      />
+      <p>
+        The genes start with <Names names={reading.firstGenes} more={reading.genes > reading.firstGenes.length} />
+      </p>
+      <p>
+        The values are {kinds[reading.kind]}: {percent(Number(reading.nonZeros) / reading.genes / reading.samples)} are not zero, and{" "}
+        {reading.missing ? number(reading.missing) : "none"} are missing.
+      </p>
+      <Account summary={summary} />
+      {summary && expectedTime && (
+        <p class="verdict">
+          Would use {count(summary.samples, "sample")}, {count(summary.regulators, "regulator")} and {count(summary.targets, "target")}.
+          Expect about {duration(expectedTime)} on one core, and {size(found.expectedMemory)} of memory.
+        </p>
+      )}
+      <Problem error={found.problem?.message} />
+    </>
+  );
+}

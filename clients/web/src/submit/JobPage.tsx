@@ -1,0 +1,39 @@
+import { type Client, type Job, Job_State } from "@grnforge/client";
+import { useState } from "preact/hooks";
+import { Explorer } from "../explore/Explorer.js";
+import { jobSource } from "../explore/jobSource.js";
+import { methodsOf, titleOf } from "../explore/source.js";
+import { duration, percent } from "../ui/format.js";
+import { Loaded, Problem, useAction, useLoad } from "../ui/load.js";
+
+export function JobPage({ client, name }: { client: Client; name: string }) {
+  const [job, setJob] = useState<Job>();
+  const source = useLoad(async (signal) => jobSource(client, await client.wait(name, setJob, signal), signal), []);
+  const cancel = useAction();
+  if (!job || job.state === Job_State.SUCCEEDED) {
+    return (
+      <Loaded state={source} waiting="Loading the network…">
+        {(value) => <Explorer source={value} />}
+      </Loaded>
+    );
+  }
+  const { fraction = 0, stage, note, timeLeft } = job.progress ?? {};
+  return (
+    <section class="card narrow">
+      <h1>
+        <bdi>{titleOf(job)}</bdi>
+      </h1>
+      <p class="quiet">Method: {methodsOf(job)}</p>
+      {source.busy && (
+        <>
+          <progress aria-label="Progress" value={fraction} />
+          <p>{[percent(fraction), stage, note, timeLeft && `about ${duration(timeLeft)} left`].filter(Boolean).join(" · ")}</p>
+          <p class="quiet">You can close this page. The job goes on, and is listed under Jobs.</p>
+          <button onClick={() => cancel.run(() => client.gateway.cancelJob({ name }))}>Cancel</button>
+        </>
+      )}
+      <Problem error={source.error ?? cancel.error} />
+      {!source.busy && <a href="#">Back to the settings</a>}
+    </section>
+  );
+}

@@ -1,0 +1,75 @@
+import type { Client, ListMethodsResponse } from "@grnforge/client";
+import { useMemo, useRef } from "preact/hooks";
+import { Loaded, Problem, useAction, useLoad } from "../ui/load.js";
+import { DataForm } from "./DataForm.js";
+import { Findings } from "./Findings.js";
+import { chosenMethods, MethodForm } from "./MethodForm.js";
+import { type Form, headerOf, jobOf, sampleColumns } from "./settings.js";
+
+export function NewJob({ client, catalog, ...form }: Form & { client: Client; catalog: ListMethodsResponse }) {
+  const { settings } = form;
+  const { expression, regulators, targets } = settings.files;
+  const taken = useRef("");
+
+  const upload = useLoad(
+    async (signal) => {
+      if (!expression) return undefined;
+      const { name } = await client.upload(expression, await headerOf(settings), signal);
+      // If this fails, the server's retention removes it.
+      signal.onabort = () => taken.current === name || client.gateway.deleteDataset({ name }).catch(() => {});
+      return name;
+    },
+    [expression, regulators ?? targets, settings.genesIn, settings.layer, settings.sheet, sampleColumns(settings).join("\n")],
+  );
+  const check = useLoad(
+    async (signal) => {
+      if (!upload.value) return undefined;
+      const job = await jobOf(settings, upload.value, chosenMethods(catalog, settings));
+      return client.gateway.check({ job }, { signal });
+    },
+    [upload.value, settings],
+  );
+
+  const start = useAction();
+  const requestId = useMemo(() => crypto.randomUUID(), [upload.value, settings]);
+  const ready = upload.value && !check.error && !check.value?.problem;
+  async function submit(dataset: string) {
+    const job = await jobOf(settings, dataset, chosenMethods(catalog, settings));
+    taken.current = dataset;
+    location.hash = (await client.gateway.createJob({ job, requestId })).name;
+  }
+
+  return (
+    <>
+      <div class="title">
+        <div>
+          <h1>Infer a gene regulatory network</h1>
+          <p class="quiet">From a table of expression to a ranked list of which regulator controls which gene.</p>
+        </div>
+      </div>
+      <div class="halves">
+        <div class="stack">
+          <DataForm {...form} />
+          <MethodForm catalog={catalog} {...form} />
+        </div>
+        <section class="card sticky" aria-label="Check">
+          <h2>3. Check and run</h2>
+          {!expression && <p class="quiet">What is found in your data will show here, before anything is run.</p>}
+          {expression && (
+            <Loaded state={upload} waiting="Reading the data…">
+              {() => (
+                <Loaded state={check} waiting="Checking…">
+                  {(found) => <Findings found={found} />}
+                </Loaded>
+              )}
+            </Loaded>
+          )}
+          <Problem error={start.error} />
+          <button class="primary" disabled={!ready} onClick={() => start.run(() => submit(upload.value as string))}>
+            {start.busy ? "Starting…" : "Infer the network"}
+          </button>
+        </section>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,16 @@
+.PHONY: generate-web check-web
+
+NODE_MODULES := clients/node_modules/.package-lock.json
+
+# The TypeScript stubs, and the page's bundle, which holds some of them.
+generate-web: $(BUF) $(PROTO_DEPS) $(NODE_MODULES)
+	$(BUF) generate --template clients/typescript/buf.gen.yaml
+	npm --prefix clients run --workspace web build
+
+# Needs chromium (or CHROMIUM, its path), curl, jq and grpcurl on the PATH.
+check-web: build $(NODE_MODULES)
+	npm --prefix clients run lint
+	npm --prefix clients test
+
+$(NODE_MODULES): clients/package-lock.json
+	npm --prefix clients ci --no-audit --no-fund
