@@ -10,6 +10,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/grnforge/grnforge/clients/web"
 	"github.com/grnforge/grnforge/internal/access"
 	"github.com/grnforge/grnforge/internal/front"
 	"github.com/grnforge/grnforge/internal/node"
@@ -33,7 +35,7 @@ func newServe() *cobra.Command {
 		Use:   "serve [SERVICE...]",
 		Short: "Run the gateway and the compute services",
 		Long: `Run the named services, or all: ` + strings.Join(serviceNames(), ", ") + `.
-"workers" is all but the gateway.
+"workers" is all but the gateway. A gateway also offers a web page, at the address that it logs.
 
 A flag can also be set in the environment: --max-jobs as GRNFORGE_SERVE_MAX_JOBS.`,
 		Example: `  grnforge serve
@@ -92,11 +94,29 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) (err error) {
 		defer s.listener.Close()
 		address = s.listener.Addr().String()
 	}
+	if hasGateway {
+		s.front.Page = web.Handler()
+	}
 	s.started = func() error {
-		s.node.Log.Info("serving", "address", address, "services", strings.Join(s.node.Services, ","), "threads", s.node.Threads, "version", version.String())
+		facts := []any{"address", address, "services", strings.Join(s.node.Services, ","), "threads", s.node.Threads, "version", version.String()}
+		if hasGateway {
+			facts = append(facts, "page", s.pageURL())
+		}
+		s.node.Log.Info("serving", facts...)
 		return nil
 	}
 	return f.serve(cmd.Context(), cmd.ErrOrStderr(), &s)
+}
+
+func (s *service) pageURL() string {
+	page := url.URL{Scheme: "http", Host: s.listener.Addr().String(), Path: "/"}
+	if s.front.TLS != nil {
+		page.Scheme = "https"
+	}
+	if at := s.listener.Addr().(*net.TCPAddr); at.IP.IsUnspecified() {
+		page.Host = fmt.Sprintf("localhost:%d", at.Port)
+	}
+	return page.String()
 }
 
 func (f *serveFlags) lockData(services []string) (*workdir.Dir, error) {

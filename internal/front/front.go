@@ -44,7 +44,9 @@ func New(server *grpc.Server, config Config) (*http.Server, error) {
 	}
 	g := newGuard(config)
 	routes := http.NewServeMux()
-	routes.Handle("POST /", g.authorized(transcoder))
+	routes.Handle("POST /", g.authorized(patient(transcoder)))
+	routes.Handle("POST /upload", g.authorized(patient(plainUpload(transcoder))))
+	routes.Handle("POST /download", g.authorized(plainDownload(transcoder)))
 	routes.Handle("GET /metrics", g.authorized(promhttp.Handler()))
 	if config.Page != nil {
 		routes.Handle("GET /", config.Page)

@@ -1,0 +1,223 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/grnforge/grnforge/clients/web"
+	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	"github.com/grnforge/grnforge/internal/explore"
+	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/format/files"
+	"github.com/grnforge/grnforge/internal/network"
+	"github.com/grnforge/grnforge/internal/report"
+)
+
+func init() { registerCommand(newReport) }
+
+type reportFlags struct {
+	output, gold, exclude, expression, tables, provenance string
+	genesIn, layer, sheet                                 string
+	top                                                   int
+}
+
+func newReport() *cobra.Command {
+	var f reportFlags
+	cmd := &cobra.Command{
+		Use:   "report NETWORK -o FILE",
+		Short: "Write a network as one web page, to explore and to share",
+		Long: `Write any tool's ranked edges as one HTML file that needs no server and loads nothing.
+
+It has the hubs, a graph and each gene's edges. The other inputs add views:
+--gold precision-recall curves, --expression plots of regulator against target,
+and --tables the methods' own results. Whoever gets the file gets those data too.`,
+		Example: `  grnforge report network.tsv -o report.html
+  grnforge report network.tsv --gold gold.tsv --expression expression.tsv --tables details -o report.html`,
+		Args: oneArgument,
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&f.output, "output", "o", "", "`FILE` for the page, such as report.html")
+	flags.StringVar(&f.gold, "gold", "", "`FILE` of the true edges")
+	flags.StringVar(&f.exclude, "exclude", "", "`FILE` of pairs to leave out of a second curve (default: the edges marked as known)")
+	flags.StringVar(&f.expression, "expression", "", "`FILE` of the expression data")
+	flags.StringVar(&f.genesIn, "genes-in", "", "where it has its genes: `rows|columns` (default: from the network's genes)")
+	flags.StringVar(&f.layer, "layer", "", "`NAME` of its layer to read (default: the main matrix)")
+	flags.StringVar(&f.sheet, "sheet", "", "`NAME` of its sheet to read")
+	flags.StringVar(&f.tables, "tables", "", "`DIR` that infer --tables wrote")
+	flags.StringVar(&f.provenance, "provenance", "", "`FILE` of how the network was made, or none (default: NETWORK.provenance.json, if it exists)")
+	flags.IntVar(&f.top, "top", 1_000_000, "hold only the best `N` edges, or all for 0; the scores are of all")
+	completeWith(cmd, "genes-in", "rows", "columns")
+	must(cmd.MarkFlagRequired("output"))
+	must(cmd.MarkFlagDirname("tables"))
+	return cmd
+}
+
+func (f *reportFlags) run(cmd *cobra.Command, path string) error {
+	inputs := []string{path, f.gold, f.exclude, f.expression, f.provenance}
+	switch {
+	case f.top < 0:
+		return errors.New("--top cannot be negative")
+	case f.exclude != "" && f.gold == "":
+		return errors.New("--exclude needs --gold")
+	case slices.Contains(inputs[slices.Index(inputs, "-")+1:], "-"):
+		return errors.New(`only one input can be "-", standard input`)
+	case !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(f.output))):
+		return fmt.Errorf("%s: a browser opens a report by its extension, so end the name in .html", f.output)
+	}
+	file, err := createApartFrom(f.output, inputs)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	content, err := interruptible(cmd.Context(), func() (*gatewayv1.Report, error) { return f.gather(cmd, path) })
+	if err != nil {
+		return err
+	}
+	if err := web.WriteReport(file, content); err != nil {
+		return err
+	}
+	if err := file.Commit(); err != nil {
+		return err
+	}
+	edges := count(int(content.GetAllEdges()), "edge")
+	if held := len(content.GetEdges().GetTargets()); int64(held) < content.GetAllEdges() {
+		edges = fmt.Sprintf("the best %d of %s", held, edges)
+	}
+	cmd.PrintErrf("Wrote a report of %s to %s.\n", edges, f.output)
+	return nil
+}
+
+func (f *reportFlags) gather(cmd *cobra.Command, path string) (*gatewayv1.Report, error) {
+	file, err := openFile(cmd, path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	n, err := files.AsText(nameOf(path), file, report.ReadNetwork)
+	if err != nil {
+		return nil, err
+	}
+	r := &gatewayv1.Report{Name: filepath.Base(nameOf(path)), Genes: n.Genes, AllEdges: int64(n.Len())}
+	r.Edges, r.Columns = n.Best(f.top)
+	if r.Provenance, err = f.readProvenance(cmd, path); err != nil {
+		return nil, err
+	}
+	if r.Accuracy, err = f.score(cmd, n, path); err != nil {
+		return nil, err
+	}
+	if r.Expression, err = f.readExpression(cmd, r); err != nil {
+		return nil, err
+	}
+	return r, f.readTables(r)
+}
+
+func (f *reportFlags) readProvenance(cmd *cobra.Command, networkPath string) (*gatewayv1.Provenance, error) {
+	path := f.provenance
+	if path == "" {
+		path = networkPath + ".provenance.json"
+	}
+	if _, err := os.Stat(path); path == "none" || f.provenance == "" && errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	file, err := readSmallFile(cmd, path)
+	if err != nil {
+		return nil, err
+	}
+	provenance := &gatewayv1.Provenance{}
+	if err := (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(file.GetContent(), provenance); err != nil || provenance.GetFormatVersion() == 0 {
+		return nil, fmt.Errorf("%s is not the provenance of a network: name another file, or none, with --provenance", nameOf(path))
+	}
+	return provenance, nil
+}
+
+func (f *reportFlags) score(cmd *cobra.Command, n report.Network, path string) (*gatewayv1.Accuracy, error) {
+	if f.gold == "" {
+		return nil, nil
+	}
+	gold, err := readEdges(cmd, f.gold)
+	if err != nil {
+		return nil, err
+	}
+	var exclude *network.Network
+	if f.exclude != "" {
+		if exclude, err = readEdges(cmd, f.exclude); err != nil {
+			return nil, err
+		}
+	}
+	accuracy, err := explore.Accuracy(n.Network, gold, exclude, explore.Known(n.Network, n.Columns))
+	if err != nil {
+		return nil, fmt.Errorf("%s against %s: %w", nameOf(path), nameOf(f.gold), err)
+	}
+	accuracy.Gold = filepath.Base(nameOf(f.gold))
+	return accuracy, nil
+}
+
+func (f *reportFlags) readExpression(cmd *cobra.Command, r *gatewayv1.Report) (*gatewayv1.Expression, error) {
+	if f.expression == "" {
+		return nil, nil
+	}
+	options := format.ReadOptions{Hints: r.GetGenes(), Layer: f.layer, Sheet: f.sheet, SampleColumns: columnsNamed(r.GetProvenance().GetJob().GetSamples())}
+	var ok bool
+	if options.GenesIn, ok = map[string]format.Orientation{"": options.GenesIn, "rows": format.GenesInRows, "columns": format.GenesInColumns}[f.genesIn]; !ok {
+		return nil, fmt.Errorf("--genes-in is %q, want rows or columns", f.genesIn)
+	}
+	var content io.ReadCloser
+	info, err := os.Stat(f.expression)
+	if err == nil && info.IsDir() {
+		content, err = files.Pack(f.expression)
+	} else {
+		content, err = openFile(cmd, f.expression)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	table, err := files.Read(nameOf(f.expression), content, options)
+	if err != nil {
+		return nil, err
+	}
+	values, err := report.Expression(table, r.GetGenes())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", nameOf(f.expression), err)
+	}
+	return values, nil
+}
+
+func (f *reportFlags) readTables(r *gatewayv1.Report) error {
+	if f.tables == "" {
+		return nil
+	}
+	entries, err := os.ReadDir(f.tables)
+	if err != nil {
+		return err
+	}
+	r.TableRows = map[string]int32{}
+	for _, entry := range entries {
+		name, isTable := strings.CutSuffix(nameOf(entry.Name()), ".tsv")
+		if !isTable || entry.IsDir() {
+			continue
+		}
+		file, err := os.Open(filepath.Join(f.tables, entry.Name()))
+		if err != nil {
+			return err
+		}
+		table, rows, err := report.ReadTable(file.Name(), file)
+		if file.Close(); err != nil {
+			return err
+		}
+		table.Name, r.TableRows[name] = name, int32(rows)
+		r.Tables = append(r.Tables, table)
+	}
+	return nil
+}
