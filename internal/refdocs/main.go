@@ -1,4 +1,5 @@
-// Command refdocs writes the reference pages that follow from the registry of methods.
+// Command refdocs writes the reference pages that follow from the contracts and the registry of methods.
+// It runs in the repository's root.
 package main
 
 import (
@@ -15,8 +16,18 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: refdocs DIR")
 	}
-	if err := os.WriteFile(filepath.Join(os.Args[1], "options.md"), []byte(optionsPage()), 0o644); err != nil {
+	contracts, err := os.ReadFile("gen/contracts.binpb")
+	if err != nil {
 		log.Fatal(err)
+	}
+	api, err := apiPage(contracts)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for name, page := range map[string]string{"options.md": optionsPage(), "api-reference.md": api} {
+		if err := os.WriteFile(filepath.Join(os.Args[1], name), []byte(page), 0o644); err != nil {
+			log.Fatal(err)
+		}
 	}
 }
 
