@@ -71,7 +71,7 @@ func (w *Writer) Append(message proto.Message) error {
 		w.cut(rest[:parts.UsualBytes])
 	}
 	if w.messages = messages; len(rest) < len(messages) {
-		w.messages = append(messages[:0], rest...)
+		w.messages = messages[:copy(messages, rest)]
 	}
 	return context.Cause(w.ctx)
 }

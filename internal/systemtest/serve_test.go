@@ -115,7 +115,7 @@ func TestUploadsThatFitAloneCannotFillTheMemoryTogether(t *testing.T) {
 		return err
 	}
 	stalled, release := io.Pipe()
-	defer release.Close()
+	defer func() { check(t, release.Close()) }()
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	const clients = 5
