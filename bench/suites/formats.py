@@ -85,12 +85,17 @@ def benchmarks(package: str) -> Path:
     return program
 
 
+def reader() -> list[str]:
+    """The command that reads the file in GRNFORGE_FORMAT_FILE, and does nothing else."""
+    return [str(benchmarks("./internal/format/files")), "-test.run=^$", "-test.bench=Read", "-test.benchtime=1x"]
+
+
 def reading() -> Iterator[list[object]]:
-    reader = [str(benchmarks("./internal/format/files")), "-test.run=^$", "-test.bench=Read", "-test.benchtime=1x"]
+    read = reader()
     for name, cells, save, peer, code in FILES:
         path = Path(SCRATCH, name)
         python(MAKE.format(cells=cells, path=str(path), save=save))
-        ours = measure(*reader, env={"GRNFORGE_FORMAT_FILE": str(path)})
+        ours = measure(*read, env={"GRNFORGE_FORMAT_FILE": str(path)})
         theirs = python(f"path = {str(path)!r}; {code}")
         yield [name, cells, cost(ours), peer, cost(theirs), cost(grnforge("check", path, "--json"))]
 

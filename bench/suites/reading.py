@@ -6,13 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from bench.harness import SCRATCH, grnforge, table
+from bench.harness import SCRATCH, grnforge, measure, table
+from bench.suites.formats import reader
 
 RUNS = 2
 
 
 def run() -> None:
-    table(["Table", "Size", "grnforge check", "pandas.read_csv", "Ratio"], rows())
+    table(["Table", "Size", "Reading", "pandas.read_csv", "Ratio", "All of `grnforge check`"], rows())
 
 
 def tables() -> Iterator[tuple[str, str, pd.DataFrame]]:
@@ -28,10 +29,13 @@ def tables() -> Iterator[tuple[str, str, pd.DataFrame]]:
 
 
 def rows() -> Iterator[list[object]]:
+    read = reader()
     for title, name, frame in tables():
         path = SCRATCH / name
         frame.to_csv(path, compression={"method": "gzip", "compresslevel": 1} if name.endswith(".gz") else None)
-        ours = min(grnforge("check", path, "--threads", 1, "--method", "clr").cpu for _ in range(RUNS))
+        alone = {"GRNFORGE_FORMAT_FILE": str(path), "GOMAXPROCS": "1"}
+        ours = min(measure(*read, env=alone).cpu for _ in range(RUNS))
+        whole = min(grnforge("check", path, "--threads", 1, "--method", "clr").cpu for _ in range(RUNS))
         start = time.process_time()
         pd.read_csv(path, index_col=0)
         theirs = time.process_time() - start
@@ -41,4 +45,5 @@ def rows() -> Iterator[list[object]]:
             f"{ours:.2f} s",
             f"{theirs:.2f} s",
             f"{theirs / ours:.1f}x",
+            f"{whole:.2f} s",
         ]

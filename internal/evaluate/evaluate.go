@@ -73,6 +73,10 @@ func measure(ranking, gold, exclude *network.Network, points *Points) (Result, e
 	if slices.ContainsFunc(ranking.Importance, func(v float32) bool { return math.IsNaN(float64(v)) }) {
 		return Result{}, errors.New("the ranking has an importance that is not a number")
 	}
+	gold, exclude = matchNames(ranking, gold, exclude)
+	if err := checkDirection(ranking, gold); err != nil {
+		return Result{}, err
+	}
 	u := newUniverse(gold, exclude)
 	ids := u.identify(ranking.Genes)
 	result := Result{
