@@ -6,7 +6,8 @@ varnames gene genes features name geneids geneid ensemblid ensemblids ensemblgen
 GENES = """
 gene genes geneid geneids genename genenames genesymbol genesymbols symbol symbols externalgenename hgnc hgncsymbol
 mgisymbol hugosymbol ensembl ensemblid ensemblgeneid entrez entrezid entrezgene entrezgeneid feature features featureid
-probe probeid probeset probesetid idref transcript transcriptid trackingid orf yorf locus locustag
+probe probeid probeset probesetid idref transcript transcriptid trackingid orf yorf locus locustag ncbigeneid
+genestableid
 """.split()
 SAMPLES = """
 sample samples sampleid samplename samplenumber cell cells cellid cellname barcode barcodes cellbarcode condition
@@ -17,9 +18,11 @@ id index idx name names label row rowid rowname rownames rownumber unnamed0 iden
 """.split()
 ABOUT_GENES = """
 chr chrom chromosome chromosomename seqnames start end startposition endposition genestart geneend strand length
-genelength effectivelength width gccontent description biotype genebiotype genetype gweight gorder
+genelength effectivelength width gccontent description biotype genebiotype genetype gweight gorder stop genestartbp
+geneendbp txstart txend txlength exonlength transcriptlength
 """.split()
 ABOUT_SAMPLES = """
 batch cluster clusters seuratclusters leiden louvain celltype perturbed perturbation pseudotime timepoint origident
-ncountrna nfeaturerna percentmt ngenes ncounts totalcounts
+ncountrna nfeaturerna percentmt ngenes ncounts totalcounts percentmito percentribo ncountsct nfeaturesct ngenesbycounts
+totalcountsmt pctcountsmt sscore g2mscore doubletscore umap1 umap2 tsne1 tsne2 age sex
 """.split()

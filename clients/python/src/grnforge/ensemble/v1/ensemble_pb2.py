@@ -12,43 +12,54 @@ from google.protobuf.internal import builder as _builder
 _sym_db = _symbol_database.Default()
 
 
+from grnforge.ensemble.v1 import contrast_pb2 as grnforge_dot_ensemble_dot_v1_dot_contrast__pb2
 from grnforge.ensemble.v1 import known_pb2 as grnforge_dot_ensemble_dot_v1_dot_known__pb2
 from grnforge.ensemble.v1 import model_pb2 as grnforge_dot_ensemble_dot_v1_dot_model__pb2
 from grnforge.ensemble.v1 import options_pb2 as grnforge_dot_ensemble_dot_v1_dot_options__pb2
+from grnforge.ensemble.v1 import replicates_pb2 as grnforge_dot_ensemble_dot_v1_dot_replicates__pb2
 from grnforge.type.v1 import edges_pb2 as grnforge_dot_type_dot_v1_dot_edges__pb2
 from grnforge.type.v1 import matrix_pb2 as grnforge_dot_type_dot_v1_dot_matrix__pb2
+from grnforge.type.v1 import part_pb2 as grnforge_dot_type_dot_v1_dot_part__pb2
 from grnforge.type.v1 import progress_pb2 as grnforge_dot_type_dot_v1_dot_progress__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#grnforge/ensemble/v1/ensemble.proto\x12\x14grnforge.ensemble.v1\x1a grnforge/ensemble/v1/known.proto\x1a grnforge/ensemble/v1/model.proto\x1a\"grnforge/ensemble/v1/options.proto\x1a\x1cgrnforge/type/v1/edges.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1fgrnforge/type/v1/progress.proto\"\xa0\x01\n\x06Member\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x32\n\x06scores\x18\x02 \x01(\x0b\x32\x18.grnforge.type.v1.MatrixB\x00R\x06scores\x12\x18\n\x06weight\x18\x03 \x01(\x01\x42\x00R\x06weight\x12\x34\n\x06ranked\x18\x04 \x01(\x0b\x32\x1c.grnforge.ensemble.v1.RankedR\x06ranked\"2\n\x06Ranked\x12\x16\n\x05pairs\x18\x01 \x01(\x03\x42\x00R\x05pairs\x12\x10\n\x03\x63ut\x18\x02 \x01(\x08R\x03\x63ut\"\x9b\x06\n\x0e\x43ombineRequest\x12\x38\n\x07members\x18\x01 \x03(\x0b\x32\x1c.grnforge.ensemble.v1.MemberB\x00R\x07members\x12 \n\nregulators\x18\x02 \x03(\rB\x00R\nregulators\x12\x1a\n\x07targets\x18\x03 \x03(\rB\x00R\x07targets\x12<\n\x08\x63ombiner\x18\x04 \x01(\x0e\x32\x1e.grnforge.ensemble.v1.CombinerB\x00R\x08\x63ombiner\x12\x42\n\x0b\x61nnotations\x18\x05 \x03(\x0b\x32 .grnforge.ensemble.v1.AnnotationR\x0b\x61nnotations\x12;\n\x06genere\x18\x06 \x01(\x0b\x32#.grnforge.ensemble.v1.GenereOptionsR\x06genere\x12\x35\n\x04topk\x18\x07 \x01(\x0b\x32!.grnforge.ensemble.v1.TopkOptionsR\x04topk\x12H\n\x0bsingle_view\x18\x08 \x01(\x0b\x32\'.grnforge.ensemble.v1.SingleViewOptionsR\nsingleView\x12\x12\n\x04seed\x18\t \x01(\x04R\x04seed\x12\x31\n\x05known\x18\n \x01(\x0b\x32\x1b.grnforge.ensemble.v1.KnownR\x05known\x12\x35\n\x05signs\x18\x0b \x01(\x0b\x32\x1f.grnforge.ensemble.v1.SignVotesR\x05signs\x12\x45\n\x06output\x18\x0c \x01(\x0e\x32+.grnforge.ensemble.v1.CombineRequest.OutputB\x00R\x06output\x12\x12\n\x04rows\x18\r \x03(\rR\x04rows\x12\x31\n\x05model\x18\x0e \x01(\x0b\x32\x1b.grnforge.ensemble.v1.ModelR\x05model\"E\n\x06Output\x12\x16\n\x12OUTPUT_UNSPECIFIED\x10\x00\x12\x11\n\rOUTPUT_SCORES\x10\x01\x12\x10\n\x0cOUTPUT_MODEL\x10\x02\";\n\tSignVotes\x12.\n\x05votes\x18\x01 \x03(\x0b\x32\x18.grnforge.type.v1.MatrixR\x05votes\"x\n\nAnnotation\x12\x36\n\x06\x63olumn\x18\x01 \x01(\x0b\x32\x1c.grnforge.type.v1.EdgeColumnB\x00R\x06\x63olumn\x12\x32\n\x06values\x18\x02 \x01(\x0b\x32\x18.grnforge.type.v1.MatrixB\x00R\x06values\"\xa7\x02\n\x0f\x43ombineResponse\x12\x36\n\x06\x63ounts\x18\x01 \x01(\x0b\x32\x1c.grnforge.ensemble.v1.CountsH\x00R\x06\x63ounts\x12/\n\x05\x65\x64ges\x18\x02 \x01(\x0b\x32\x17.grnforge.type.v1.EdgesH\x00R\x05\x65\x64ges\x12\x33\n\x05model\x18\x03 \x01(\x0b\x32\x1b.grnforge.ensemble.v1.ModelH\x00R\x05model\x12\x31\n\x06scores\x18\x04 \x01(\x0b\x32\x17.grnforge.type.v1.BlockH\x00R\x06scores\x12\x38\n\x08progress\x18\x05 \x01(\x0b\x32\x1a.grnforge.type.v1.ProgressH\x00R\x08progressB\t\n\x07\x63ontent\"h\n\x06\x43ounts\x12\x14\n\x05\x65\x64ges\x18\x01 \x01(\x03R\x05\x65\x64ges\x12\x10\n\x03\x63ut\x18\x02 \x01(\x08R\x03\x63ut\x12\x36\n\x07\x63olumns\x18\x03 \x03(\x0b\x32\x1c.grnforge.type.v1.EdgeColumnR\x07\x63olumns\"\x97\x01\n\x0bRankRequest\x12\x32\n\x06scores\x18\x01 \x01(\x0b\x32\x18.grnforge.type.v1.MatrixB\x00R\x06scores\x12 \n\nregulators\x18\x02 \x03(\rB\x00R\nregulators\x12\x1a\n\x07targets\x18\x03 \x03(\rB\x00R\x07targets\x12\x16\n\x06sample\x18\x04 \x03(\rR\x06sample\"\xb5\x01\n\x0cRankResponse\x12\x36\n\x06ranked\x18\x01 \x01(\x0b\x32\x1c.grnforge.ensemble.v1.RankedH\x00R\x06ranked\x12/\n\x05ranks\x18\x02 \x01(\x0b\x32\x17.grnforge.type.v1.BlockH\x00R\x05ranks\x12\x31\n\x06sample\x18\x03 \x01(\x0b\x32\x17.grnforge.type.v1.BlockH\x00R\x06sampleB\t\n\x07\x63ontent*\x90\x01\n\x08\x43ombiner\x12\x18\n\x14\x43OMBINER_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43OMBINER_LOGRANK\x10\x01\x12\x12\n\x0e\x43OMBINER_BORDA\x10\x02\x12\x11\n\rCOMBINER_TOPK\x10\x03\x12\x18\n\x14\x43OMBINER_SINGLE_VIEW\x10\x04\x12\x13\n\x0f\x43OMBINER_GENERE\x10\x05\x32\xeb\x03\n\x0f\x45nsembleService\x12X\n\x07\x43ombine\x12$.grnforge.ensemble.v1.CombineRequest\x1a%.grnforge.ensemble.v1.CombineResponse0\x01\x12O\n\x04Rank\x12!.grnforge.ensemble.v1.RankRequest\x1a\".grnforge.ensemble.v1.RankResponse0\x01\x12^\n\tFindBasis\x12&.grnforge.ensemble.v1.FindBasisRequest\x1a\'.grnforge.ensemble.v1.FindBasisResponse0\x01\x12R\n\x05\x45mbed\x12\".grnforge.ensemble.v1.EmbedRequest\x1a#.grnforge.ensemble.v1.EmbedResponse0\x01\x12y\n\x12\x45stimateActivities\x12/.grnforge.ensemble.v1.EstimateActivitiesRequest\x1a\x30.grnforge.ensemble.v1.EstimateActivitiesResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#grnforge/ensemble/v1/ensemble.proto\x12\x14grnforge.ensemble.v1\x1a#grnforge/ensemble/v1/contrast.proto\x1a grnforge/ensemble/v1/known.proto\x1a grnforge/ensemble/v1/model.proto\x1a\"grnforge/ensemble/v1/options.proto\x1a%grnforge/ensemble/v1/replicates.proto\x1a\x1cgrnforge/type/v1/edges.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1bgrnforge/type/v1/part.proto\x1a\x1fgrnforge/type/v1/progress.proto\"\xa0\x01\n\x06Member\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x32\n\x06scores\x18\x02 \x01(\x0b\x32\x18.grnforge.type.v1.MatrixB\x00R\x06scores\x12\x18\n\x06weight\x18\x03 \x01(\x01\x42\x00R\x06weight\x12\x34\n\x06ranked\x18\x04 \x01(\x0b\x32\x1c.grnforge.ensemble.v1.RankedR\x06ranked\"2\n\x06Ranked\x12\x16\n\x05pairs\x18\x01 \x01(\x03\x42\x00R\x05pairs\x12\x10\n\x03\x63ut\x18\x02 \x01(\x08R\x03\x63ut\"\xe3\x06\n\x0e\x43ombineRequest\x12\x38\n\x07members\x18\x01 \x03(\x0b\x32\x1c.grnforge.ensemble.v1.MemberB\x00R\x07members\x12 \n\nregulators\x18\x02 \x03(\rB\x00R\nregulators\x12\x1a\n\x07targets\x18\x03 \x03(\rB\x00R\x07targets\x12<\n\x08\x63ombiner\x18\x04 \x01(\x0e\x32\x1e.grnforge.ensemble.v1.CombinerB\x00R\x08\x63ombiner\x12\x42\n\x0b\x61nnotations\x18\x05 \x03(\x0b\x32 .grnforge.ensemble.v1.AnnotationR\x0b\x61nnotations\x12;\n\x06genere\x18\x06 \x01(\x0b\x32#.grnforge.ensemble.v1.GenereOptionsR\x06genere\x12\x35\n\x04topk\x18\x07 \x01(\x0b\x32!.grnforge.ensemble.v1.TopkOptionsR\x04topk\x12H\n\x0bsingle_view\x18\x08 \x01(\x0b\x32\'.grnforge.ensemble.v1.SingleViewOptionsR\nsingleView\x12\x12\n\x04seed\x18\t \x01(\x04R\x04seed\x12\x31\n\x05known\x18\n \x01(\x0b\x32\x1b.grnforge.ensemble.v1.KnownR\x05known\x12\x35\n\x05signs\x18\x0b \x01(\x0b\x32\x1f.grnforge.ensemble.v1.SignVotesR\x05signs\x12\x45\n\x06output\x18\x0c \x01(\x0e\x32+.grnforge.ensemble.v1.CombineRequest.OutputB\x00R\x06output\x12\x12\n\x04rows\x18\r \x03(\rR\x04rows\x12\x31\n\x05model\x18\x0e \x01(\x0b\x32\x1b.grnforge.ensemble.v1.ModelR\x05model\x12\x46\n\x0csignificance\x18\x0f \x01(\x0b\x32\".grnforge.ensemble.v1.SignificanceR\x0csignificance\"E\n\x06Output\x12\x16\n\x12OUTPUT_UNSPECIFIED\x10\x00\x12\x11\n\rOUTPUT_SCORES\x10\x01\x12\x10\n\x0cOUTPUT_MODEL\x10\x02\";\n\tSignVotes\x12.\n\x05votes\x18\x01 \x03(\x0b\x32\x18.grnforge.type.v1.MatrixR\x05votes\"x\n\nAnnotation\x12\x36\n\x06\x63olumn\x18\x01 \x01(\x0b\x32\x1c.grnforge.type.v1.EdgeColumnB\x00R\x06\x63olumn\x12\x32\n\x06values\x18\x02 \x01(\x0b\x32\x18.grnforge.type.v1.MatrixB\x00R\x06values\"\xa7\x02\n\x0f\x43ombineResponse\x12\x36\n\x06\x63ounts\x18\x01 \x01(\x0b\x32\x1c.grnforge.ensemble.v1.CountsH\x00R\x06\x63ounts\x12/\n\x05\x65\x64ges\x18\x02 \x01(\x0b\x32\x17.grnforge.type.v1.EdgesH\x00R\x05\x65\x64ges\x12\x33\n\x05model\x18\x03 \x01(\x0b\x32\x1b.grnforge.ensemble.v1.ModelH\x00R\x05model\x12\x31\n\x06scores\x18\x04 \x01(\x0b\x32\x17.grnforge.type.v1.BlockH\x00R\x06scores\x12\x38\n\x08progress\x18\x05 \x01(\x0b\x32\x1a.grnforge.type.v1.ProgressH\x00R\x08progressB\t\n\x07\x63ontent\"h\n\x06\x43ounts\x12\x14\n\x05\x65\x64ges\x18\x01 \x01(\x03R\x05\x65\x64ges\x12\x10\n\x03\x63ut\x18\x02 \x01(\x08R\x03\x63ut\x12\x36\n\x07\x63olumns\x18\x03 \x03(\x0b\x32\x1c.grnforge.type.v1.EdgeColumnR\x07\x63olumns\"\x97\x01\n\x0bRankRequest\x12\x32\n\x06scores\x18\x01 \x01(\x0b\x32\x18.grnforge.type.v1.MatrixB\x00R\x06scores\x12 \n\nregulators\x18\x02 \x03(\rB\x00R\nregulators\x12\x1a\n\x07targets\x18\x03 \x03(\rB\x00R\x07targets\x12\x16\n\x06sample\x18\x04 \x03(\rR\x06sample\"\xb5\x01\n\x0cRankResponse\x12\x36\n\x06ranked\x18\x01 \x01(\x0b\x32\x1c.grnforge.ensemble.v1.RankedH\x00R\x06ranked\x12/\n\x05ranks\x18\x02 \x01(\x0b\x32\x17.grnforge.type.v1.BlockH\x00R\x05ranks\x12\x31\n\x06sample\x18\x03 \x01(\x0b\x32\x17.grnforge.type.v1.BlockH\x00R\x06sampleB\t\n\x07\x63ontent\"\x9c\x02\n\nReplicates\x12?\n\nreplicates\x18\x01 \x03(\x0b\x32\x1f.grnforge.ensemble.v1.ReplicateR\nreplicates\x12 \n\nregulators\x18\x02 \x03(\rB\x00R\nregulators\x12\x1a\n\x07targets\x18\x03 \x03(\rB\x00R\x07targets\x12\x1a\n\x07weights\x18\x04 \x03(\x01\x42\x00R\x07weights\x12<\n\x08\x63ombiner\x18\x05 \x01(\x0e\x32\x1e.grnforge.ensemble.v1.CombinerB\x00R\x08\x63ombiner\x12\x35\n\x04topk\x18\x06 \x01(\x0b\x32!.grnforge.ensemble.v1.TopkOptionsR\x04topk\"\xa3\x01\n\x0cTallyRequest\x12\x42\n\nreplicates\x18\x01 \x01(\x0b\x32 .grnforge.ensemble.v1.ReplicatesB\x00R\nreplicates\x12.\n\x06scales\x18\x02 \x03(\x0b\x32\x16.grnforge.type.v1.PartR\x06scales\x12\x1f\n\nkept_share\x18\x03 \x01(\x01\x42\x00R\tkeptShare\"\xb5\x01\n\x0bVoteRequest\x12\x42\n\nreplicates\x18\x01 \x01(\x0b\x32 .grnforge.ensemble.v1.ReplicatesB\x00R\nreplicates\x12\x16\n\x05\x65\x64ges\x18\x02 \x01(\x05\x42\x00R\x05\x65\x64ges\x12.\n\x05votes\x18\x03 \x03(\x0b\x32\x18.grnforge.type.v1.MatrixR\x05votes\x12\x1a\n\x07\x64ivisor\x18\x04 \x01(\x05\x42\x00R\x07\x64ivisor\"r\n\x14\x43ompareScoresRequest\x12\x42\n\nreplicates\x18\x01 \x01(\x0b\x32 .grnforge.ensemble.v1.ReplicatesB\x00R\nreplicates\x12\x16\n\x05least\x18\x02 \x01(\x01\x42\x00R\x05least*\x90\x01\n\x08\x43ombiner\x12\x18\n\x14\x43OMBINER_UNSPECIFIED\x10\x00\x12\x14\n\x10\x43OMBINER_LOGRANK\x10\x01\x12\x12\n\x0e\x43OMBINER_BORDA\x10\x02\x12\x11\n\rCOMBINER_TOPK\x10\x03\x12\x18\n\x14\x43OMBINER_SINGLE_VIEW\x10\x04\x12\x13\n\x0f\x43OMBINER_GENERE\x10\x05\x32\xc2\x07\n\x0f\x45nsembleService\x12X\n\x07\x43ombine\x12$.grnforge.ensemble.v1.CombineRequest\x1a%.grnforge.ensemble.v1.CombineResponse0\x01\x12O\n\x04Rank\x12!.grnforge.ensemble.v1.RankRequest\x1a\".grnforge.ensemble.v1.RankResponse0\x01\x12^\n\tFindBasis\x12&.grnforge.ensemble.v1.FindBasisRequest\x1a\'.grnforge.ensemble.v1.FindBasisResponse0\x01\x12R\n\x05\x45mbed\x12\".grnforge.ensemble.v1.EmbedRequest\x1a#.grnforge.ensemble.v1.EmbedResponse0\x01\x12y\n\x12\x45stimateActivities\x12/.grnforge.ensemble.v1.EstimateActivitiesRequest\x1a\x30.grnforge.ensemble.v1.EstimateActivitiesResponse0\x01\x12R\n\x05Tally\x12\".grnforge.ensemble.v1.TallyRequest\x1a#.grnforge.ensemble.v1.TallyResponse0\x01\x12O\n\x04Vote\x12!.grnforge.ensemble.v1.VoteRequest\x1a\".grnforge.ensemble.v1.VoteResponse0\x01\x12X\n\x07\x43ompare\x12$.grnforge.ensemble.v1.CompareRequest\x1a%.grnforge.ensemble.v1.CompareResponse0\x01\x12j\n\rCompareScores\x12*.grnforge.ensemble.v1.CompareScoresRequest\x1a+.grnforge.ensemble.v1.CompareScoresResponse0\x01\x12j\n\rJudgeRewiring\x12*.grnforge.ensemble.v1.JudgeRewiringRequest\x1a+.grnforge.ensemble.v1.JudgeRewiringResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'grnforge.ensemble.v1.ensemble_pb2', _globals)
 if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
-  _globals['_COMBINER']._serialized_start=2198
-  _globals['_COMBINER']._serialized_end=2342
-  _globals['_MEMBER']._serialized_start=260
-  _globals['_MEMBER']._serialized_end=420
-  _globals['_RANKED']._serialized_start=422
-  _globals['_RANKED']._serialized_end=472
-  _globals['_COMBINEREQUEST']._serialized_start=475
-  _globals['_COMBINEREQUEST']._serialized_end=1270
-  _globals['_COMBINEREQUEST_OUTPUT']._serialized_start=1201
-  _globals['_COMBINEREQUEST_OUTPUT']._serialized_end=1270
-  _globals['_SIGNVOTES']._serialized_start=1272
-  _globals['_SIGNVOTES']._serialized_end=1331
-  _globals['_ANNOTATION']._serialized_start=1333
-  _globals['_ANNOTATION']._serialized_end=1453
-  _globals['_COMBINERESPONSE']._serialized_start=1456
-  _globals['_COMBINERESPONSE']._serialized_end=1751
-  _globals['_COUNTS']._serialized_start=1753
-  _globals['_COUNTS']._serialized_end=1857
-  _globals['_RANKREQUEST']._serialized_start=1860
-  _globals['_RANKREQUEST']._serialized_end=2011
-  _globals['_RANKRESPONSE']._serialized_start=2014
-  _globals['_RANKRESPONSE']._serialized_end=2195
-  _globals['_ENSEMBLESERVICE']._serialized_start=2345
-  _globals['_ENSEMBLESERVICE']._serialized_end=2836
+  _globals['_COMBINER']._serialized_start=3128
+  _globals['_COMBINER']._serialized_end=3272
+  _globals['_MEMBER']._serialized_start=365
+  _globals['_MEMBER']._serialized_end=525
+  _globals['_RANKED']._serialized_start=527
+  _globals['_RANKED']._serialized_end=577
+  _globals['_COMBINEREQUEST']._serialized_start=580
+  _globals['_COMBINEREQUEST']._serialized_end=1447
+  _globals['_COMBINEREQUEST_OUTPUT']._serialized_start=1378
+  _globals['_COMBINEREQUEST_OUTPUT']._serialized_end=1447
+  _globals['_SIGNVOTES']._serialized_start=1449
+  _globals['_SIGNVOTES']._serialized_end=1508
+  _globals['_ANNOTATION']._serialized_start=1510
+  _globals['_ANNOTATION']._serialized_end=1630
+  _globals['_COMBINERESPONSE']._serialized_start=1633
+  _globals['_COMBINERESPONSE']._serialized_end=1928
+  _globals['_COUNTS']._serialized_start=1930
+  _globals['_COUNTS']._serialized_end=2034
+  _globals['_RANKREQUEST']._serialized_start=2037
+  _globals['_RANKREQUEST']._serialized_end=2188
+  _globals['_RANKRESPONSE']._serialized_start=2191
+  _globals['_RANKRESPONSE']._serialized_end=2372
+  _globals['_REPLICATES']._serialized_start=2375
+  _globals['_REPLICATES']._serialized_end=2659
+  _globals['_TALLYREQUEST']._serialized_start=2662
+  _globals['_TALLYREQUEST']._serialized_end=2825
+  _globals['_VOTEREQUEST']._serialized_start=2828
+  _globals['_VOTEREQUEST']._serialized_end=3009
+  _globals['_COMPARESCORESREQUEST']._serialized_start=3011
+  _globals['_COMPARESCORESREQUEST']._serialized_end=3125
+  _globals['_ENSEMBLESERVICE']._serialized_start=3275
+  _globals['_ENSEMBLESERVICE']._serialized_end=4237
 # @@protoc_insertion_point(module_scope)

@@ -11,8 +11,10 @@ import google.protobuf.message
 import grnforge.ensemble.v1.known_pb2
 import grnforge.ensemble.v1.model_pb2
 import grnforge.ensemble.v1.options_pb2
+import grnforge.ensemble.v1.replicates_pb2
 import grnforge.type.v1.edges_pb2
 import grnforge.type.v1.matrix_pb2
+import grnforge.type.v1.part_pb2
 import grnforge.type.v1.progress_pb2
 import sys
 import typing
@@ -162,6 +164,7 @@ class CombineRequest(google.protobuf.message.Message):
     OUTPUT_FIELD_NUMBER: builtins.int
     ROWS_FIELD_NUMBER: builtins.int
     MODEL_FIELD_NUMBER: builtins.int
+    SIGNIFICANCE_FIELD_NUMBER: builtins.int
     @property
     def members(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[global___Member]:
         """The scores to combine, all of one shape."""
@@ -203,6 +206,9 @@ class CombineRequest(google.protobuf.message.Message):
     @property
     def model(self) -> grnforge.ensemble.v1.model_pb2.Model:
         """A model from an earlier call on the same members, to be used in place of a new one."""
+    @property
+    def significance(self) -> grnforge.ensemble.v1.replicates_pb2.Significance:
+        """If set, the edges gain the last column `fdr`, and are cut by it."""
     def __init__(
         self,
         *,
@@ -220,9 +226,10 @@ class CombineRequest(google.protobuf.message.Message):
         output: global___CombineRequest.Output.ValueType = ...,
         rows: collections.abc.Iterable[builtins.int] | None = ...,
         model: grnforge.ensemble.v1.model_pb2.Model | None = ...,
+        significance: grnforge.ensemble.v1.replicates_pb2.Significance | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["genere", b"genere", "known", b"known", "model", b"model", "signs", b"signs", "single_view", b"single_view", "topk", b"topk"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["annotations", b"annotations", "combiner", b"combiner", "genere", b"genere", "known", b"known", "members", b"members", "model", b"model", "output", b"output", "regulators", b"regulators", "rows", b"rows", "seed", b"seed", "signs", b"signs", "single_view", b"single_view", "targets", b"targets", "topk", b"topk"]) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["genere", b"genere", "known", b"known", "model", b"model", "significance", b"significance", "signs", b"signs", "single_view", b"single_view", "topk", b"topk"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["annotations", b"annotations", "combiner", b"combiner", "genere", b"genere", "known", b"known", "members", b"members", "model", b"model", "output", b"output", "regulators", b"regulators", "rows", b"rows", "seed", b"seed", "significance", b"significance", "signs", b"signs", "single_view", b"single_view", "targets", b"targets", "topk", b"topk"]) -> None: ...
 
 global___CombineRequest = CombineRequest
 
@@ -403,3 +410,135 @@ class RankResponse(google.protobuf.message.Message):
     def WhichOneof(self, oneof_group: typing_extensions.Literal["content", b"content"]) -> typing_extensions.Literal["ranked", "ranks", "sample"] | None: ...
 
 global___RankResponse = RankResponse
+
+@typing_extensions.final
+class Replicates(google.protobuf.message.Message):
+    """The members' scores in some replicates, and how they are combined."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    REPLICATES_FIELD_NUMBER: builtins.int
+    REGULATORS_FIELD_NUMBER: builtins.int
+    TARGETS_FIELD_NUMBER: builtins.int
+    WEIGHTS_FIELD_NUMBER: builtins.int
+    COMBINER_FIELD_NUMBER: builtins.int
+    TOPK_FIELD_NUMBER: builtins.int
+    @property
+    def replicates(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[grnforge.ensemble.v1.replicates_pb2.Replicate]:
+        """The replicates."""
+    @property
+    def regulators(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """The gene that each column stands for."""
+    @property
+    def targets(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """The gene that each row stands for."""
+    @property
+    def weights(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
+        """Each member's weight."""
+    combiner: global___Combiner.ValueType
+    """The rule, which must be one that learns nothing."""
+    @property
+    def topk(self) -> grnforge.ensemble.v1.options_pb2.TopkOptions:
+        """For COMBINER_TOPK."""
+    def __init__(
+        self,
+        *,
+        replicates: collections.abc.Iterable[grnforge.ensemble.v1.replicates_pb2.Replicate] | None = ...,
+        regulators: collections.abc.Iterable[builtins.int] | None = ...,
+        targets: collections.abc.Iterable[builtins.int] | None = ...,
+        weights: collections.abc.Iterable[builtins.float] | None = ...,
+        combiner: global___Combiner.ValueType = ...,
+        topk: grnforge.ensemble.v1.options_pb2.TopkOptions | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["topk", b"topk"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["combiner", b"combiner", "regulators", b"regulators", "replicates", b"replicates", "targets", b"targets", "topk", b"topk", "weights", b"weights"]) -> None: ...
+
+global___Replicates = Replicates
+
+@typing_extensions.final
+class TallyRequest(google.protobuf.message.Message):
+    """The request for Tally."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    REPLICATES_FIELD_NUMBER: builtins.int
+    SCALES_FIELD_NUMBER: builtins.int
+    KEPT_SHARE_FIELD_NUMBER: builtins.int
+    @property
+    def replicates(self) -> global___Replicates:
+        """The scores."""
+    @property
+    def scales(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[grnforge.type.v1.part_pb2.Part]:
+        """The histogram of each member's real scores. A score is given the rank that it would have among
+        them. A lone member under the default rule needs none, so Tally also makes these.
+        """
+    kept_share: builtins.float
+    """The share of their pairs to which the members were cut, or 0. The others count as the least that was kept."""
+    def __init__(
+        self,
+        *,
+        replicates: global___Replicates | None = ...,
+        scales: collections.abc.Iterable[grnforge.type.v1.part_pb2.Part] | None = ...,
+        kept_share: builtins.float = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["replicates", b"replicates"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["kept_share", b"kept_share", "replicates", b"replicates", "scales", b"scales"]) -> None: ...
+
+global___TallyRequest = TallyRequest
+
+@typing_extensions.final
+class VoteRequest(google.protobuf.message.Message):
+    """The request for Vote."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    REPLICATES_FIELD_NUMBER: builtins.int
+    EDGES_FIELD_NUMBER: builtins.int
+    VOTES_FIELD_NUMBER: builtins.int
+    DIVISOR_FIELD_NUMBER: builtins.int
+    @property
+    def replicates(self) -> global___Replicates:
+        """The scores."""
+    edges: builtins.int
+    """The number of best edges that each replicate votes for."""
+    @property
+    def votes(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[grnforge.type.v1.matrix_pb2.Matrix]:
+        """The results of earlier calls, which are added."""
+    divisor: builtins.int
+    """What the sums are divided by. 0 means 1."""
+    def __init__(
+        self,
+        *,
+        replicates: global___Replicates | None = ...,
+        edges: builtins.int = ...,
+        votes: collections.abc.Iterable[grnforge.type.v1.matrix_pb2.Matrix] | None = ...,
+        divisor: builtins.int = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["replicates", b"replicates"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["divisor", b"divisor", "edges", b"edges", "replicates", b"replicates", "votes", b"votes"]) -> None: ...
+
+global___VoteRequest = VoteRequest
+
+@typing_extensions.final
+class CompareScoresRequest(google.protobuf.message.Message):
+    """The request for CompareScores."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    REPLICATES_FIELD_NUMBER: builtins.int
+    LEAST_FIELD_NUMBER: builtins.int
+    @property
+    def replicates(self) -> global___Replicates:
+        """The scores of A and then B under the real labels, and then under each relabelling. The rule is not read."""
+    least: builtins.float
+    """As in CompareRequest, where the standard error is the root mean square of a labelling's differences."""
+    def __init__(
+        self,
+        *,
+        replicates: global___Replicates | None = ...,
+        least: builtins.float = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["replicates", b"replicates"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["least", b"least", "replicates", b"replicates"]) -> None: ...
+
+global___CompareScoresRequest = CompareScoresRequest

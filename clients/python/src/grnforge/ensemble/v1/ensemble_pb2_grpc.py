@@ -2,8 +2,10 @@
 """Client and server classes corresponding to protobuf-defined services."""
 import grpc
 
+from grnforge.ensemble.v1 import contrast_pb2 as grnforge_dot_ensemble_dot_v1_dot_contrast__pb2
 from grnforge.ensemble.v1 import ensemble_pb2 as grnforge_dot_ensemble_dot_v1_dot_ensemble__pb2
 from grnforge.ensemble.v1 import known_pb2 as grnforge_dot_ensemble_dot_v1_dot_known__pb2
+from grnforge.ensemble.v1 import replicates_pb2 as grnforge_dot_ensemble_dot_v1_dot_replicates__pb2
 
 
 class EnsembleServiceStub(object):
@@ -44,6 +46,31 @@ class EnsembleServiceStub(object):
                 '/grnforge.ensemble.v1.EnsembleService/EstimateActivities',
                 request_serializer=grnforge_dot_ensemble_dot_v1_dot_known__pb2.EstimateActivitiesRequest.SerializeToString,
                 response_deserializer=grnforge_dot_ensemble_dot_v1_dot_known__pb2.EstimateActivitiesResponse.FromString,
+                )
+        self.Tally = channel.unary_stream(
+                '/grnforge.ensemble.v1.EnsembleService/Tally',
+                request_serializer=grnforge_dot_ensemble_dot_v1_dot_ensemble__pb2.TallyRequest.SerializeToString,
+                response_deserializer=grnforge_dot_ensemble_dot_v1_dot_replicates__pb2.TallyResponse.FromString,
+                )
+        self.Vote = channel.unary_stream(
+                '/grnforge.ensemble.v1.EnsembleService/Vote',
+                request_serializer=grnforge_dot_ensemble_dot_v1_dot_ensemble__pb2.VoteRequest.SerializeToString,
+                response_deserializer=grnforge_dot_ensemble_dot_v1_dot_replicates__pb2.VoteResponse.FromString,
+                )
+        self.Compare = channel.unary_stream(
+                '/grnforge.ensemble.v1.EnsembleService/Compare',
+                request_serializer=grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.CompareRequest.SerializeToString,
+                response_deserializer=grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.CompareResponse.FromString,
+                )
+        self.CompareScores = channel.unary_stream(
+                '/grnforge.ensemble.v1.EnsembleService/CompareScores',
+                request_serializer=grnforge_dot_ensemble_dot_v1_dot_ensemble__pb2.CompareScoresRequest.SerializeToString,
+                response_deserializer=grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.CompareScoresResponse.FromString,
+                )
+        self.JudgeRewiring = channel.unary_stream(
+                '/grnforge.ensemble.v1.EnsembleService/JudgeRewiring',
+                request_serializer=grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.JudgeRewiringRequest.SerializeToString,
+                response_deserializer=grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.JudgeRewiringResponse.FromString,
                 )
 
 
@@ -90,6 +117,41 @@ class EnsembleServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Tally(self, request, context):
+        """Makes one histogram of the combined scores of replicates.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Vote(self, request, context):
+        """Counts how often each pair is among the best edges of resamples.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Compare(self, request, context):
+        """Finds how rank correlations differ between two conditions, and between relabellings of them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CompareScores(self, request, context):
+        """Does the same for the scores that any methods gave each condition.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def JudgeRewiring(self, request, context):
+        """Gives each regulator's rewiring a false discovery rate.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EnsembleServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -117,6 +179,31 @@ def add_EnsembleServiceServicer_to_server(servicer, server):
                     servicer.EstimateActivities,
                     request_deserializer=grnforge_dot_ensemble_dot_v1_dot_known__pb2.EstimateActivitiesRequest.FromString,
                     response_serializer=grnforge_dot_ensemble_dot_v1_dot_known__pb2.EstimateActivitiesResponse.SerializeToString,
+            ),
+            'Tally': grpc.unary_stream_rpc_method_handler(
+                    servicer.Tally,
+                    request_deserializer=grnforge_dot_ensemble_dot_v1_dot_ensemble__pb2.TallyRequest.FromString,
+                    response_serializer=grnforge_dot_ensemble_dot_v1_dot_replicates__pb2.TallyResponse.SerializeToString,
+            ),
+            'Vote': grpc.unary_stream_rpc_method_handler(
+                    servicer.Vote,
+                    request_deserializer=grnforge_dot_ensemble_dot_v1_dot_ensemble__pb2.VoteRequest.FromString,
+                    response_serializer=grnforge_dot_ensemble_dot_v1_dot_replicates__pb2.VoteResponse.SerializeToString,
+            ),
+            'Compare': grpc.unary_stream_rpc_method_handler(
+                    servicer.Compare,
+                    request_deserializer=grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.CompareRequest.FromString,
+                    response_serializer=grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.CompareResponse.SerializeToString,
+            ),
+            'CompareScores': grpc.unary_stream_rpc_method_handler(
+                    servicer.CompareScores,
+                    request_deserializer=grnforge_dot_ensemble_dot_v1_dot_ensemble__pb2.CompareScoresRequest.FromString,
+                    response_serializer=grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.CompareScoresResponse.SerializeToString,
+            ),
+            'JudgeRewiring': grpc.unary_stream_rpc_method_handler(
+                    servicer.JudgeRewiring,
+                    request_deserializer=grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.JudgeRewiringRequest.FromString,
+                    response_serializer=grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.JudgeRewiringResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -215,5 +302,90 @@ class EnsembleService(object):
         return grpc.experimental.unary_stream(request, target, '/grnforge.ensemble.v1.EnsembleService/EstimateActivities',
             grnforge_dot_ensemble_dot_v1_dot_known__pb2.EstimateActivitiesRequest.SerializeToString,
             grnforge_dot_ensemble_dot_v1_dot_known__pb2.EstimateActivitiesResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Tally(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/grnforge.ensemble.v1.EnsembleService/Tally',
+            grnforge_dot_ensemble_dot_v1_dot_ensemble__pb2.TallyRequest.SerializeToString,
+            grnforge_dot_ensemble_dot_v1_dot_replicates__pb2.TallyResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Vote(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/grnforge.ensemble.v1.EnsembleService/Vote',
+            grnforge_dot_ensemble_dot_v1_dot_ensemble__pb2.VoteRequest.SerializeToString,
+            grnforge_dot_ensemble_dot_v1_dot_replicates__pb2.VoteResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def Compare(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/grnforge.ensemble.v1.EnsembleService/Compare',
+            grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.CompareRequest.SerializeToString,
+            grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.CompareResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def CompareScores(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/grnforge.ensemble.v1.EnsembleService/CompareScores',
+            grnforge_dot_ensemble_dot_v1_dot_ensemble__pb2.CompareScoresRequest.SerializeToString,
+            grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.CompareScoresResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def JudgeRewiring(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/grnforge.ensemble.v1.EnsembleService/JudgeRewiring',
+            grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.JudgeRewiringRequest.SerializeToString,
+            grnforge_dot_ensemble_dot_v1_dot_contrast__pb2.JudgeRewiringResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)

@@ -4,8 +4,10 @@ isort:skip_file
 """
 import abc
 import collections.abc
+import grnforge.ensemble.v1.contrast_pb2
 import grnforge.ensemble.v1.ensemble_pb2
 import grnforge.ensemble.v1.known_pb2
+import grnforge.ensemble.v1.replicates_pb2
 import grpc
 import grpc.aio
 import typing
@@ -52,6 +54,31 @@ class EnsembleServiceStub:
         grnforge.ensemble.v1.known_pb2.EstimateActivitiesResponse,
     ]
     """Estimates the activity of each regulator that has known edges, in each sample."""
+    Tally: grpc.UnaryStreamMultiCallable[
+        grnforge.ensemble.v1.ensemble_pb2.TallyRequest,
+        grnforge.ensemble.v1.replicates_pb2.TallyResponse,
+    ]
+    """Makes one histogram of the combined scores of replicates."""
+    Vote: grpc.UnaryStreamMultiCallable[
+        grnforge.ensemble.v1.ensemble_pb2.VoteRequest,
+        grnforge.ensemble.v1.replicates_pb2.VoteResponse,
+    ]
+    """Counts how often each pair is among the best edges of resamples."""
+    Compare: grpc.UnaryStreamMultiCallable[
+        grnforge.ensemble.v1.contrast_pb2.CompareRequest,
+        grnforge.ensemble.v1.contrast_pb2.CompareResponse,
+    ]
+    """Finds how rank correlations differ between two conditions, and between relabellings of them."""
+    CompareScores: grpc.UnaryStreamMultiCallable[
+        grnforge.ensemble.v1.ensemble_pb2.CompareScoresRequest,
+        grnforge.ensemble.v1.contrast_pb2.CompareScoresResponse,
+    ]
+    """Does the same for the scores that any methods gave each condition."""
+    JudgeRewiring: grpc.UnaryStreamMultiCallable[
+        grnforge.ensemble.v1.contrast_pb2.JudgeRewiringRequest,
+        grnforge.ensemble.v1.contrast_pb2.JudgeRewiringResponse,
+    ]
+    """Gives each regulator's rewiring a false discovery rate."""
 
 class EnsembleServiceAsyncStub:
     """Turns the scores of one or more methods into one ranked network.
@@ -86,6 +113,31 @@ class EnsembleServiceAsyncStub:
         grnforge.ensemble.v1.known_pb2.EstimateActivitiesResponse,
     ]
     """Estimates the activity of each regulator that has known edges, in each sample."""
+    Tally: grpc.aio.UnaryStreamMultiCallable[
+        grnforge.ensemble.v1.ensemble_pb2.TallyRequest,
+        grnforge.ensemble.v1.replicates_pb2.TallyResponse,
+    ]
+    """Makes one histogram of the combined scores of replicates."""
+    Vote: grpc.aio.UnaryStreamMultiCallable[
+        grnforge.ensemble.v1.ensemble_pb2.VoteRequest,
+        grnforge.ensemble.v1.replicates_pb2.VoteResponse,
+    ]
+    """Counts how often each pair is among the best edges of resamples."""
+    Compare: grpc.aio.UnaryStreamMultiCallable[
+        grnforge.ensemble.v1.contrast_pb2.CompareRequest,
+        grnforge.ensemble.v1.contrast_pb2.CompareResponse,
+    ]
+    """Finds how rank correlations differ between two conditions, and between relabellings of them."""
+    CompareScores: grpc.aio.UnaryStreamMultiCallable[
+        grnforge.ensemble.v1.ensemble_pb2.CompareScoresRequest,
+        grnforge.ensemble.v1.contrast_pb2.CompareScoresResponse,
+    ]
+    """Does the same for the scores that any methods gave each condition."""
+    JudgeRewiring: grpc.aio.UnaryStreamMultiCallable[
+        grnforge.ensemble.v1.contrast_pb2.JudgeRewiringRequest,
+        grnforge.ensemble.v1.contrast_pb2.JudgeRewiringResponse,
+    ]
+    """Gives each regulator's rewiring a false discovery rate."""
 
 class EnsembleServiceServicer(metaclass=abc.ABCMeta):
     """Turns the scores of one or more methods into one ranked network.
@@ -130,5 +182,40 @@ class EnsembleServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[collections.abc.Iterator[grnforge.ensemble.v1.known_pb2.EstimateActivitiesResponse], collections.abc.AsyncIterator[grnforge.ensemble.v1.known_pb2.EstimateActivitiesResponse]]:
         """Estimates the activity of each regulator that has known edges, in each sample."""
+    @abc.abstractmethod
+    def Tally(
+        self,
+        request: grnforge.ensemble.v1.ensemble_pb2.TallyRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[grnforge.ensemble.v1.replicates_pb2.TallyResponse], collections.abc.AsyncIterator[grnforge.ensemble.v1.replicates_pb2.TallyResponse]]:
+        """Makes one histogram of the combined scores of replicates."""
+    @abc.abstractmethod
+    def Vote(
+        self,
+        request: grnforge.ensemble.v1.ensemble_pb2.VoteRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[grnforge.ensemble.v1.replicates_pb2.VoteResponse], collections.abc.AsyncIterator[grnforge.ensemble.v1.replicates_pb2.VoteResponse]]:
+        """Counts how often each pair is among the best edges of resamples."""
+    @abc.abstractmethod
+    def Compare(
+        self,
+        request: grnforge.ensemble.v1.contrast_pb2.CompareRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[grnforge.ensemble.v1.contrast_pb2.CompareResponse], collections.abc.AsyncIterator[grnforge.ensemble.v1.contrast_pb2.CompareResponse]]:
+        """Finds how rank correlations differ between two conditions, and between relabellings of them."""
+    @abc.abstractmethod
+    def CompareScores(
+        self,
+        request: grnforge.ensemble.v1.ensemble_pb2.CompareScoresRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[grnforge.ensemble.v1.contrast_pb2.CompareScoresResponse], collections.abc.AsyncIterator[grnforge.ensemble.v1.contrast_pb2.CompareScoresResponse]]:
+        """Does the same for the scores that any methods gave each condition."""
+    @abc.abstractmethod
+    def JudgeRewiring(
+        self,
+        request: grnforge.ensemble.v1.contrast_pb2.JudgeRewiringRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[grnforge.ensemble.v1.contrast_pb2.JudgeRewiringResponse], collections.abc.AsyncIterator[grnforge.ensemble.v1.contrast_pb2.JudgeRewiringResponse]]:
+        """Gives each regulator's rewiring a false discovery rate."""
 
 def add_EnsembleServiceServicer_to_server(servicer: EnsembleServiceServicer, server: typing.Union[grpc.Server, grpc.aio.Server]) -> None: ...

@@ -192,6 +192,7 @@ class Comparison(google.protobuf.message.Message):
 
     COLUMN_FIELD_NUMBER: builtins.int
     VALUES_FIELD_NUMBER: builtins.int
+    SAMPLES_A_FIELD_NUMBER: builtins.int
     column: builtins.str
     """The column of the samples that holds their conditions."""
     @property
@@ -199,13 +200,16 @@ class Comparison(google.protobuf.message.Message):
         """The two values to compare, as A and B. Other samples are left out. Empty means
         that the column has just two values, of which A is the one that comes first.
         """
+    samples_a: builtins.int
+    """The number of samples of A that are used. They come first in any table of samples."""
     def __init__(
         self,
         *,
         column: builtins.str = ...,
         values: collections.abc.Iterable[builtins.str] | None = ...,
+        samples_a: builtins.int = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing_extensions.Literal["column", b"column", "values", b"values"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["column", b"column", "samples_a", b"samples_a", "values", b"values"]) -> None: ...
 
 global___Comparison = Comparison
 

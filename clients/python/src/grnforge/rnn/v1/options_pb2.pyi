@@ -29,7 +29,7 @@ class RnnOptions(google.protobuf.message.Message):
     class _FitEnumTypeWrapper(google.protobuf.internal.enum_type_wrapper._EnumTypeWrapper[RnnOptions._Fit.ValueType], builtins.type):
         DESCRIPTOR: google.protobuf.descriptor.EnumDescriptor
         FIT_UNSPECIFIED: RnnOptions._Fit.ValueType  # 0
-        """Joint up to 8 genes, and decoupled above."""
+        """Joint up to 8 genes, if the data are many enough and the model explains them; otherwise decoupled."""
         FIT_JOINT: RnnOptions._Fit.ValueType  # 1
         """All targets run together, as in the paper; at most 16 genes."""
         FIT_DECOUPLED: RnnOptions._Fit.ValueType  # 2
@@ -39,7 +39,7 @@ class RnnOptions(google.protobuf.message.Message):
         """The choices for `fit`."""
 
     FIT_UNSPECIFIED: RnnOptions.Fit.ValueType  # 0
-    """Joint up to 8 genes, and decoupled above."""
+    """Joint up to 8 genes, if the data are many enough and the model explains them; otherwise decoupled."""
     FIT_JOINT: RnnOptions.Fit.ValueType  # 1
     """All targets run together, as in the paper; at most 16 genes."""
     FIT_DECOUPLED: RnnOptions.Fit.ValueType  # 2

@@ -67,6 +67,44 @@ class Task(google.protobuf.message.Message):
 global___Task = Task
 
 @typing_extensions.final
+class AssessRequest(google.protobuf.message.Message):
+    """The request for Assess."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    TASK_FIELD_NUMBER: builtins.int
+    @property
+    def task(self) -> global___Task:
+        """The task."""
+    def __init__(
+        self,
+        *,
+        task: global___Task | None = ...,
+    ) -> None: ...
+    def HasField(self, field_name: typing_extensions.Literal["task", b"task"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["task", b"task"]) -> None: ...
+
+global___AssessRequest = AssessRequest
+
+@typing_extensions.final
+class AssessResponse(google.protobuf.message.Message):
+    """The one message of Assess's stream."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    OBJECTION_FIELD_NUMBER: builtins.int
+    objection: builtins.str
+    """Why the joint fit does not suit the data, as a clause. It is empty if it does."""
+    def __init__(
+        self,
+        *,
+        objection: builtins.str = ...,
+    ) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["objection", b"objection"]) -> None: ...
+
+global___AssessResponse = AssessResponse
+
+@typing_extensions.final
 class SearchRequest(google.protobuf.message.Message):
     """The request for Search."""
 

@@ -18,6 +18,11 @@ class RnnServiceStub(object):
         Args:
             channel: A grpc.Channel.
         """
+        self.Assess = channel.unary_stream(
+                '/grnforge.rnn.v1.RnnService/Assess',
+                request_serializer=grnforge_dot_rnn_dot_v1_dot_rnn__pb2.AssessRequest.SerializeToString,
+                response_deserializer=grnforge_dot_rnn_dot_v1_dot_rnn__pb2.AssessResponse.FromString,
+                )
         self.Search = channel.unary_stream(
                 '/grnforge.rnn.v1.RnnService/Search',
                 request_serializer=grnforge_dot_rnn_dot_v1_dot_rnn__pb2.SearchRequest.SerializeToString,
@@ -45,6 +50,13 @@ class RnnServiceServicer(object):
 
     tau de/dt = 1 / (1 + exp(-beta - sum of weight * regulator)) - lambda e
     """
+
+    def Assess(self, request, context):
+        """Tells whether the joint fit suits the data, of at most 16 genes. If not, the decoupled one finds more true edges.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
     def Search(self, request, context):
         """One run of the joint fit, for at most 16 genes. Streams the front as it improves, and last the run.
@@ -77,6 +89,11 @@ class RnnServiceServicer(object):
 
 def add_RnnServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'Assess': grpc.unary_stream_rpc_method_handler(
+                    servicer.Assess,
+                    request_deserializer=grnforge_dot_rnn_dot_v1_dot_rnn__pb2.AssessRequest.FromString,
+                    response_serializer=grnforge_dot_rnn_dot_v1_dot_rnn__pb2.AssessResponse.SerializeToString,
+            ),
             'Search': grpc.unary_stream_rpc_method_handler(
                     servicer.Search,
                     request_deserializer=grnforge_dot_rnn_dot_v1_dot_rnn__pb2.SearchRequest.FromString,
@@ -109,6 +126,23 @@ class RnnService(object):
 
     tau de/dt = 1 / (1 + exp(-beta - sum of weight * regulator)) - lambda e
     """
+
+    @staticmethod
+    def Assess(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/grnforge.rnn.v1.RnnService/Assess',
+            grnforge_dot_rnn_dot_v1_dot_rnn__pb2.AssessRequest.SerializeToString,
+            grnforge_dot_rnn_dot_v1_dot_rnn__pb2.AssessResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 
     @staticmethod
     def Search(request,

@@ -25,6 +25,11 @@ class RnnServiceStub:
     """
 
     def __init__(self, channel: typing.Union[grpc.Channel, grpc.aio.Channel]) -> None: ...
+    Assess: grpc.UnaryStreamMultiCallable[
+        grnforge.rnn.v1.rnn_pb2.AssessRequest,
+        grnforge.rnn.v1.rnn_pb2.AssessResponse,
+    ]
+    """Tells whether the joint fit suits the data, of at most 16 genes. If not, the decoupled one finds more true edges."""
     Search: grpc.UnaryStreamMultiCallable[
         grnforge.rnn.v1.rnn_pb2.SearchRequest,
         grnforge.rnn.v1.rnn_pb2.SearchResponse,
@@ -52,6 +57,11 @@ class RnnServiceAsyncStub:
         tau de/dt = 1 / (1 + exp(-beta - sum of weight * regulator)) - lambda e
     """
 
+    Assess: grpc.aio.UnaryStreamMultiCallable[
+        grnforge.rnn.v1.rnn_pb2.AssessRequest,
+        grnforge.rnn.v1.rnn_pb2.AssessResponse,
+    ]
+    """Tells whether the joint fit suits the data, of at most 16 genes. If not, the decoupled one finds more true edges."""
     Search: grpc.aio.UnaryStreamMultiCallable[
         grnforge.rnn.v1.rnn_pb2.SearchRequest,
         grnforge.rnn.v1.rnn_pb2.SearchResponse,
@@ -79,6 +89,13 @@ class RnnServiceServicer(metaclass=abc.ABCMeta):
         tau de/dt = 1 / (1 + exp(-beta - sum of weight * regulator)) - lambda e
     """
 
+    @abc.abstractmethod
+    def Assess(
+        self,
+        request: grnforge.rnn.v1.rnn_pb2.AssessRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[grnforge.rnn.v1.rnn_pb2.AssessResponse], collections.abc.AsyncIterator[grnforge.rnn.v1.rnn_pb2.AssessResponse]]:
+        """Tells whether the joint fit suits the data, of at most 16 genes. If not, the decoupled one finds more true edges."""
     @abc.abstractmethod
     def Search(
         self,

@@ -16,7 +16,7 @@ from grnforge.scoring.v1 import measure_pb2 as grnforge_dot_scoring_dot_v1_dot_m
 from grnforge.scoring.v1 import options_pb2 as grnforge_dot_scoring_dot_v1_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fgrnforge/scoring/v1/model.proto\x12\x13grnforge.scoring.v1\x1a!grnforge/scoring/v1/measure.proto\x1a!grnforge/scoring/v1/options.proto\"\x94\x05\n\x05Model\x12\x45\n\tgrnboost2\x18\x01 \x01(\x0b\x32%.grnforge.scoring.v1.Grnboost2OptionsH\x00R\tgrnboost2\x12\x39\n\x05ridge\x18\x02 \x01(\x0b\x32!.grnforge.scoring.v1.RidgeOptionsH\x00R\x05ridge\x12\x45\n\tprecision\x18\x03 \x01(\x0b\x32%.grnforge.scoring.v1.PrecisionOptionsH\x00R\tprecision\x12\x33\n\x03\x63lr\x18\x04 \x01(\x0b\x32\x1f.grnforge.scoring.v1.ClrOptionsH\x00R\x03\x63lr\x12\x44\n\x0b\x61ssociation\x18\x05 \x01(\x0b\x32 .grnforge.scoring.v1.AssociationH\x00R\x0b\x61ssociation\x12<\n\x06genie3\x18\x06 \x01(\x0b\x32\".grnforge.scoring.v1.Genie3OptionsH\x00R\x06genie3\x12>\n\tknockouts\x18\x07 \x01(\x0b\x32\x1e.grnforge.scoring.v1.KnockoutsH\x00R\tknockouts\x12\x39\n\x08\x64ynamics\x18\x0e \x01(\x0b\x32\x1d.grnforge.scoring.v1.DynamicsR\x08\x64ynamics\x12\x44\n\ttransform\x18\x0f \x01(\x0e\x32$.grnforge.scoring.v1.Model.TransformB\x00R\ttransform\":\n\tTransform\x12\x19\n\x15TRANSFORM_UNSPECIFIED\x10\x00\x12\x12\n\x0eTRANSFORM_RANK\x10\x01:\x00\x42\n\n\x06method\x12\x00\"(\n\x08\x44ynamics\x12\x1c\n\x08lifetime\x18\x01 \x01(\x01\x42\x00R\x08lifetime\"+\n\tKnockouts\x12\x1e\n\tthreshold\x18\x01 \x01(\x01\x42\x00R\tthresholdb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fgrnforge/scoring/v1/model.proto\x12\x13grnforge.scoring.v1\x1a!grnforge/scoring/v1/measure.proto\x1a!grnforge/scoring/v1/options.proto\"\xa7\x05\n\x05Model\x12\x45\n\tgrnboost2\x18\x01 \x01(\x0b\x32%.grnforge.scoring.v1.Grnboost2OptionsH\x00R\tgrnboost2\x12\x39\n\x05ridge\x18\x02 \x01(\x0b\x32!.grnforge.scoring.v1.RidgeOptionsH\x00R\x05ridge\x12\x45\n\tprecision\x18\x03 \x01(\x0b\x32%.grnforge.scoring.v1.PrecisionOptionsH\x00R\tprecision\x12\x44\n\x0b\x61ssociation\x18\x05 \x01(\x0b\x32 .grnforge.scoring.v1.AssociationH\x00R\x0b\x61ssociation\x12<\n\x06genie3\x18\x06 \x01(\x0b\x32\".grnforge.scoring.v1.Genie3OptionsH\x00R\x06genie3\x12>\n\tknockouts\x18\x07 \x01(\x0b\x32\x1e.grnforge.scoring.v1.KnockoutsH\x00R\tknockouts\x12;\n\x08\x61\x63tivity\x18\x08 \x01(\x0b\x32\x1d.grnforge.scoring.v1.ActivityH\x00R\x08\x61\x63tivity\x12\x39\n\x08\x64ynamics\x18\x0e \x01(\x0b\x32\x1d.grnforge.scoring.v1.DynamicsR\x08\x64ynamics\x12\x44\n\ttransform\x18\x0f \x01(\x0e\x32$.grnforge.scoring.v1.Model.TransformB\x00R\ttransform\":\n\tTransform\x12\x19\n\x15TRANSFORM_UNSPECIFIED\x10\x00\x12\x12\n\x0eTRANSFORM_RANK\x10\x01:\x00\x42\n\n\x06method\x12\x00J\x04\x08\x04\x10\x05R\x03\x63lr\"(\n\x08\x44ynamics\x12\x1c\n\x08lifetime\x18\x01 \x01(\x01\x42\x00R\x08lifetime\"\n\n\x08\x41\x63tivity\"+\n\tKnockouts\x12\x1e\n\tthreshold\x18\x01 \x01(\x01\x42\x00R\tthresholdb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -24,11 +24,13 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'grnforge.scoring.v1.model_p
 if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
   _globals['_MODEL']._serialized_start=127
-  _globals['_MODEL']._serialized_end=787
-  _globals['_MODEL_TRANSFORM']._serialized_start=715
-  _globals['_MODEL_TRANSFORM']._serialized_end=773
-  _globals['_DYNAMICS']._serialized_start=789
-  _globals['_DYNAMICS']._serialized_end=829
-  _globals['_KNOCKOUTS']._serialized_start=831
-  _globals['_KNOCKOUTS']._serialized_end=874
+  _globals['_MODEL']._serialized_end=806
+  _globals['_MODEL_TRANSFORM']._serialized_start=723
+  _globals['_MODEL_TRANSFORM']._serialized_end=781
+  _globals['_DYNAMICS']._serialized_start=808
+  _globals['_DYNAMICS']._serialized_end=848
+  _globals['_ACTIVITY']._serialized_start=850
+  _globals['_ACTIVITY']._serialized_end=860
+  _globals['_KNOCKOUTS']._serialized_start=862
+  _globals['_KNOCKOUTS']._serialized_end=905
 # @@protoc_insertion_point(module_scope)

@@ -46,10 +46,10 @@ class Model(google.protobuf.message.Message):
     GRNBOOST2_FIELD_NUMBER: builtins.int
     RIDGE_FIELD_NUMBER: builtins.int
     PRECISION_FIELD_NUMBER: builtins.int
-    CLR_FIELD_NUMBER: builtins.int
     ASSOCIATION_FIELD_NUMBER: builtins.int
     GENIE3_FIELD_NUMBER: builtins.int
     KNOCKOUTS_FIELD_NUMBER: builtins.int
+    ACTIVITY_FIELD_NUMBER: builtins.int
     DYNAMICS_FIELD_NUMBER: builtins.int
     TRANSFORM_FIELD_NUMBER: builtins.int
     @property
@@ -62,9 +62,6 @@ class Model(google.protobuf.message.Message):
     def precision(self) -> grnforge.scoring.v1.options_pb2.PrecisionOptions:
         """Shrunk partial correlations as z-scores. Needs a survey."""
     @property
-    def clr(self) -> grnforge.scoring.v1.options_pb2.ClrOptions:
-        """Correlations as z-scores. Needs a survey."""
-    @property
     def association(self) -> grnforge.scoring.v1.measure_pb2.Association:
         """A pairwise measure under a scoring scheme."""
     @property
@@ -73,6 +70,9 @@ class Model(google.protobuf.message.Message):
     @property
     def knockouts(self) -> global___Knockouts:
         """The change in each target where a regulator is perturbed. Needs perturbed samples."""
+    @property
+    def activity(self) -> global___Activity:
+        """Similarity to each regulator's estimated activity. Needs a survey."""
     @property
     def dynamics(self) -> global___Dynamics:
         """Makes the method explain dx/dt + αx in place of x. Needs a time series.
@@ -86,16 +86,16 @@ class Model(google.protobuf.message.Message):
         grnboost2: grnforge.scoring.v1.options_pb2.Grnboost2Options | None = ...,
         ridge: grnforge.scoring.v1.options_pb2.RidgeOptions | None = ...,
         precision: grnforge.scoring.v1.options_pb2.PrecisionOptions | None = ...,
-        clr: grnforge.scoring.v1.options_pb2.ClrOptions | None = ...,
         association: grnforge.scoring.v1.measure_pb2.Association | None = ...,
         genie3: grnforge.scoring.v1.options_pb2.Genie3Options | None = ...,
         knockouts: global___Knockouts | None = ...,
+        activity: global___Activity | None = ...,
         dynamics: global___Dynamics | None = ...,
         transform: global___Model.Transform.ValueType = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing_extensions.Literal["association", b"association", "clr", b"clr", "dynamics", b"dynamics", "genie3", b"genie3", "grnboost2", b"grnboost2", "knockouts", b"knockouts", "method", b"method", "precision", b"precision", "ridge", b"ridge"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["association", b"association", "clr", b"clr", "dynamics", b"dynamics", "genie3", b"genie3", "grnboost2", b"grnboost2", "knockouts", b"knockouts", "method", b"method", "precision", b"precision", "ridge", b"ridge", "transform", b"transform"]) -> None: ...
-    def WhichOneof(self, oneof_group: typing_extensions.Literal["method", b"method"]) -> typing_extensions.Literal["grnboost2", "ridge", "precision", "clr", "association", "genie3", "knockouts"] | None: ...
+    def HasField(self, field_name: typing_extensions.Literal["activity", b"activity", "association", b"association", "dynamics", b"dynamics", "genie3", b"genie3", "grnboost2", b"grnboost2", "knockouts", b"knockouts", "method", b"method", "precision", b"precision", "ridge", b"ridge"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing_extensions.Literal["activity", b"activity", "association", b"association", "dynamics", b"dynamics", "genie3", b"genie3", "grnboost2", b"grnboost2", "knockouts", b"knockouts", "method", b"method", "precision", b"precision", "ridge", b"ridge", "transform", b"transform"]) -> None: ...
+    def WhichOneof(self, oneof_group: typing_extensions.Literal["method", b"method"]) -> typing_extensions.Literal["grnboost2", "ridge", "precision", "association", "genie3", "knockouts", "activity"] | None: ...
 
 global___Model = Model
 
@@ -116,6 +116,18 @@ class Dynamics(google.protobuf.message.Message):
     def ClearField(self, field_name: typing_extensions.Literal["lifetime", b"lifetime"]) -> None: ...
 
 global___Dynamics = Dynamics
+
+@typing_extensions.final
+class Activity(google.protobuf.message.Message):
+    """Scores from regulators' activities. It takes 2 to 2,048 samples, and at most 2,097,152 / (samples + 1) regulators."""
+
+    DESCRIPTOR: google.protobuf.descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+
+global___Activity = Activity
 
 @typing_extensions.final
 class Knockouts(google.protobuf.message.Message):

@@ -84,18 +84,6 @@ class PrecisionOptions(google.protobuf.message.Message):
 global___PrecisionOptions = PrecisionOptions
 
 @typing_extensions.final
-class ClrOptions(google.protobuf.message.Message):
-    """Context likelihood of relatedness has no options."""
-
-    DESCRIPTOR: google.protobuf.descriptor.Descriptor
-
-    def __init__(
-        self,
-    ) -> None: ...
-
-global___ClrOptions = ClrOptions
-
-@typing_extensions.final
 class Genie3Options(google.protobuf.message.Message):
     """Options of random forests."""
 
