@@ -75,6 +75,13 @@ def counts(rng: Generator) -> pd.DataFrame:
     return frame(rng.poisson(depth * np.exp(rng.normal(size=2 * GENES))).astype(float))
 
 
+def deeper_counts(rng: Generator) -> pd.DataFrame:
+    """Independent genes. The second condition is sequenced three times as deeply, and its genes have other means."""
+    depth = np.exp(0.6 * rng.normal(size=(2, 400, 1))) * np.array([1, 3])[:, None, None]
+    means = np.exp(rng.normal(size=2 * GENES) - 0.5 + 0.7 * rng.normal(size=(2, 1, 2 * GENES)))
+    return frame(rng.poisson(depth * means).reshape(800, -1).astype(float), condition=["a"] * 400 + ["b"] * 400)
+
+
 def walks(series: int, points: int, trend: float) -> Source:
     def make(rng: Generator) -> pd.DataFrame:
         time = np.arange(points)
@@ -125,6 +132,7 @@ NULLS: list[tuple[str, str, str, Source, float]] = [
     ("compare", "auto", "halves of one network", halves(40, 40), 1),
     ("compare", "auto", "15 against 150, shifted and scaled", halves(15, 150, shift=2), 1),
     ("compare", "auto", "8 against 8, strong edges", halves(8, 8, strength=4), 1),
+    ("compare", "auto", "counts of unlike depths and means", deeper_counts, 0.4),
     ("compare", "ridge", "30 against 60, shifted and scaled", halves(30, 60, shift=2), 0.4),
 ]
 
@@ -187,7 +195,7 @@ def cost_rows() -> Iterator[list[object]]:
 def run() -> None:
     with server() as address:
         table(["Command", "Data with nothing to find", "Seeds with any edge"], (null_row(address, *case) for case in NULLS))
-        rows = [planted_row(address, method) for method in ("auto", "grnboost2", "genie3", "ridge", "clr")]
+        rows = [planted_row(address, method) for method in ("auto", "grnboost2", "genie3", "ridge", "clr", "saga", "dictionary")]
         rows += [rewired_row(address, method) for method in ("auto", "ridge")]
         table(["Command", "Edges", "Share that is false", "Share of strong edges found"], rows)
     table(["On bsubtilis", "CPU seconds", "MB", "Edges"], cost_rows())

@@ -10,35 +10,35 @@ import (
 // Scores contrasts score matrices. Sides holds those of each member, for A and then B under the real labels, and then under each relabelling.
 //
 // A side's score is the weighted mean of its members', which if there are several are each divided by their root mean square.
-// A difference is measured against the root mean square of its labelling's, so all labellings are treated alike.
+// A difference is measured against the root mean square of those of all labellings, the real one included.
 func Scores(ctx context.Context, sides [][]matrix.Matrix, weights []float64, self []int, least float64) (*Result, error) {
 	cols := sides[0][0].Cols
 	result, a, b := newResult(len(self), cols, len(sides)/2-1, least), make([]float32, cols), make([]float32, cols)
-	for labelling := range len(sides) / 2 {
-		both := sides[2*labelling:][:2]
-		factors := factorsOf(both, weights)
-		each := func(visit func(target, regulator int, difference float64)) {
+	each := func(visit func(labelling, target, regulator int, difference float64)) {
+		for labelling := range len(sides) / 2 {
+			both := sides[2*labelling:][:2]
+			factors := factorsOf(both, weights)
 			for target := 0; target < len(self) && ctx.Err() == nil; target++ {
 				weigh(a, both[0], factors, target)
 				weigh(b, both[1], factors, target)
 				for regulator := range cols {
 					if regulator != self[target] {
-						visit(target, regulator, float64(a[regulator])-float64(b[regulator]))
+						visit(labelling, target, regulator, float64(a[regulator])-float64(b[regulator]))
 					}
 				}
 			}
 		}
-		var squares, pairs float64
-		each(func(_, _ int, difference float64) { squares, pairs = squares+difference*difference, pairs+1 })
-		usual := max(math.Sqrt(squares/pairs), math.SmallestNonzeroFloat32)
-		each(func(target, regulator int, difference float64) {
-			if z := math.Abs(difference / usual); labelling == 0 {
-				result.add(target, regulator, z, a[regulator], b[regulator], 0)
-			} else if z >= notable {
-				result.addNull(labelling-1, regulator, z)
-			}
-		})
 	}
+	var squares, count float64
+	each(func(_, _, _ int, difference float64) { squares, count = squares+difference*difference, count+1 })
+	usual := max(math.Sqrt(squares/count), math.SmallestNonzeroFloat32)
+	each(func(labelling, target, regulator int, difference float64) {
+		if z := math.Abs(difference / usual); labelling == 0 {
+			result.add(target, regulator, z, a[regulator], b[regulator], 0)
+		} else if z >= notable {
+			result.addNull(labelling-1, regulator, z)
+		}
+	})
 	return result.finish(), ctx.Err()
 }
 
