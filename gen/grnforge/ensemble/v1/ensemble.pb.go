@@ -1157,7 +1157,7 @@ type CompareScoresRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The scores of A and then B under the real labels, and then under each relabelling. The rule is not read.
 	Replicates *Replicates `protobuf:"bytes,1,opt,name=replicates,proto3" json:"replicates,omitempty"`
-	// As in CompareRequest, where the standard error is the root mean square of a labelling's differences.
+	// As in CompareRequest, where the standard error is the root mean square of all differences.
 	Least         float64 `protobuf:"fixed64,2,opt,name=least,proto3" json:"least,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
