@@ -95,6 +95,11 @@ func (s ReplicateServer) ScoreReplicates(request *scoringv1.ScoreReplicatesReque
 		for _, i := range models {
 			one.Models = append(one.Models, request.GetModels()[i])
 		}
+		for _, background := range request.GetBackgrounds() {
+			if at := slices.Index(models, background.GetModel()); at >= 0 {
+				one.Backgrounds = append(one.Backgrounds, &scoringv1.Background{Model: int32(at), Part: background.GetPart()})
+			}
+		}
 		share := float64(len(models)) / float64(len(request.GetModels())*len(replicates.GetVariations()))
 		defer func() { done += share }()
 		return Server{Parts: s.Parts}.Score(one, relay{stream, func(r *scoringv1.ScoreResponse) error {

@@ -12,6 +12,8 @@ import (
 type Design struct {
 	// Split is the number of samples of A, which come first.
 	Split int
+	// Depths holds each sample's sequencing depth, or nothing.
+	Depths []float32
 	// Units holds each sample's unit, and Count is the number of units.
 	Units []uint32
 	Count int
@@ -33,6 +35,7 @@ type layout struct {
 	place, starts []int
 	counts        gemm.Dense
 	sizes         []float64
+	trends        [2]trend
 }
 
 func newLayout(d Design) *layout {
@@ -59,6 +62,11 @@ func newLayout(d Design) *layout {
 	for i, units := range d.Resamples {
 		for _, unit := range units {
 			l.counts.Row(l.firstResample() + i)[unit]++
+		}
+	}
+	if len(d.Depths) > 0 {
+		for side, depths := range Rank(matrix.FromDense(len(d.Depths), d.Depths), d.Split) {
+			l.trends[side] = newTrend(depths)
 		}
 	}
 	l.sizes = make([]float64, l.counts.Rows)
@@ -125,9 +133,9 @@ func (l *layout) standardize(ranks Ranks) genes {
 	for i := range n {
 		clear(units)
 		row, first := g.values.Row(i), 0
-		for _, side := range ranks {
+		for s, side := range ranks {
 			profile.Standardize(scratch, side, i)
-			factor := float32(math.Sqrt(float64(side.Cols)))
+			factor := float32(math.Sqrt(float64(side.Cols))) * l.trends[s].remove(scratch[:side.Cols])
 			for k, value := range scratch[:side.Cols] {
 				value *= factor
 				unit := &units[l.Units[first+k]]

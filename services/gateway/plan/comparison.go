@@ -89,8 +89,9 @@ func (c *comparison) addCorrelations() {
 	resamples := int(c.job.GetJob().GetBootstrap())
 	perPair := secondsPerLabelling*float64(c.relabellings+resamples) + secondsPerUnit*float64(len(c.units.InB))
 	seconds := perPair*float64(c.shape.regulators) + 2*c.shape.productSeconds()
-	c.stages = append(c.stages, c.stage(stageCompare, seconds*float64(c.shape.targets), func(_ context.Context, _ engine.Results, data *prepared) (calls []engine.Call, _ error) {
-		whole := &ensemblev1.CompareRequest{SamplesA: int32(c.split()), Units: c.units.Samples.Labels(data.samples), Least: c.least(data)}
+	calls := func(ctx context.Context, results engine.Results, data *prepared) (calls []engine.Call, _ error) {
+		depths, err := c.depths(ctx, results)
+		whole := &ensemblev1.CompareRequest{Depths: depths, SamplesA: int32(c.split()), Units: c.units.Samples.Labels(data.samples), Least: c.least(data)}
 		for i := range c.relabellings {
 			whole.Relabellings = append(whole.Relabellings, &ensemblev1.Units{Units: c.sides(1 + i)[0]})
 		}
@@ -105,8 +106,9 @@ func (c *comparison) addCorrelations() {
 			request.Problem = data.problem(lo, hi)
 			calls = append(calls, engine.Call{Method: ensemblev1.EnsembleService_Compare_FullMethodName, Request: request})
 		}
-		return calls, nil
-	}))
+		return calls, err
+	}
+	c.stages = append(c.stages, c.depthStage(), c.stage(stageCompare, seconds*float64(c.shape.targets), calls, stageDepths))
 }
 
 // addScores runs the methods on both sides of every labelling.

@@ -4,6 +4,7 @@ package plan
 
 import (
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
 	"github.com/grnforge/grnforge/internal/engine"
 )
 
@@ -23,6 +24,8 @@ type Plan struct {
 	combine engine.Stage
 	// given is a replicate's data, which need no preparation.
 	given *prepared
+	// backgrounds, if set, stand for a survey.
+	backgrounds []*scoringv1.Background
 	// heldValues is the size of the replicates' scores, in units of four bytes, if one shard holds them all.
 	heldValues float64
 }

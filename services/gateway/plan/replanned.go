@@ -93,10 +93,14 @@ func (r *replicates) replan(ctx context.Context, results engine.Results, data *p
 			b.regulators = append(b.regulators, response.GetRegulators())
 		}
 	}
+	backgrounds, err := r.backgrounds(ctx, results)
+	if err != nil {
+		return err
+	}
 	plans := make([]*Plan, r.count)
 	for i, b := range blocks {
 		job := r.jobOf(i, data)
-		p := &Plan{job: job, shape: shapeOf(job)}
+		p := &Plan{job: job, shape: shapeOf(job), backgrounds: backgrounds}
 		if err := p.addMembers(); err != nil {
 			return err
 		}

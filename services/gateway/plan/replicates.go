@@ -100,6 +100,9 @@ func (r *replicates) addTo(p *Plan) {
 	var after []string
 	if r.draw == nil {
 		p.stages, after = append(p.stages, p.depthStage()), []string{stageDepths}
+		if len(r.methods.models) > 0 {
+			after = append(after, stageSurvey)
+		}
 	}
 	if r.methods.isPerTarget() {
 		p.stages = append(p.stages, p.stage(r.stageName(stageScore), float64(r.count)*r.methods.memberSeconds(), r.scoreCalls, after...))
@@ -110,11 +113,24 @@ func (r *replicates) addTo(p *Plan) {
 
 func (r *replicates) stageName(stage string) string { return r.name + ": " + stage }
 
+// backgrounds returns those of the real data for shuffles, whose scores must be on the real ones' scale. Other replicates survey themselves.
+func (r *replicates) backgrounds(ctx context.Context, results engine.Results) ([]*scoringv1.Background, error) {
+	if r.draw != nil || len(r.methods.models) == 0 {
+		return nil, nil
+	}
+	backgrounds, _, err := r.methods.surveyResults(ctx, results)
+	return backgrounds, err
+}
+
 func (r *replicates) scoreCalls(ctx context.Context, results engine.Results, data *prepared) (calls []engine.Call, _ error) {
+	backgrounds, err := r.backgrounds(ctx, results)
+	if err != nil {
+		return nil, err
+	}
 	seconds, most := r.methods.memberSeconds(), math.MaxInt
 	var specs []*scoringv1.Model
 	for _, m := range r.methods.models {
-		if specs = append(specs, m.spec); m.surveyed || m.surveySeconds > 0 {
+		if specs = append(specs, m.spec); backgrounds == nil && (m.surveyed || m.surveySeconds > 0) {
 			most = max(1, data.targets/surveyedTargets)
 		}
 	}
@@ -123,7 +139,7 @@ func (r *replicates) scoreCalls(ctx context.Context, results engine.Results, dat
 	for _, whole := range requests {
 		for lo, hi := range data.split(shards*shardSeconds/float64(data.targets), most) {
 			block := &scoringv1.Replicates{Problem: data.problem(lo, hi), Variations: whole.GetVariations(), Shuffle: whole.GetShuffle()}
-			request := &scoringv1.ScoreReplicatesRequest{Replicates: block, Models: specs, KeepShare: r.keepShare(data.shape)}
+			request := &scoringv1.ScoreReplicatesRequest{Replicates: block, Models: specs, Backgrounds: backgrounds, KeepShare: r.keepShare(data.shape)}
 			calls = append(calls, engine.Call{Method: scoringv1.ReplicateService_ScoreReplicates_FullMethodName, Request: request})
 		}
 	}

@@ -55,7 +55,7 @@ func (p *Plan) addScoring() {
 		}
 	}
 	survey := func(_ context.Context, _ engine.Results, data *prepared) (calls []engine.Call, _ error) {
-		if surveySeconds == 0 {
+		if surveySeconds == 0 || p.backgrounds != nil {
 			return nil, nil
 		}
 		for lo, hi := range data.split(surveySeconds, maxSurveyShards) {
@@ -94,6 +94,9 @@ func (p *Plan) addScoring() {
 
 // surveyResults returns the backgrounds, and the blocks of each model's strengths.
 func (p *Plan) surveyResults(ctx context.Context, results engine.Results) (backgrounds []*scoringv1.Background, strengths [][]*typev1.Block, _ error) {
+	if p.backgrounds != nil {
+		return p.backgrounds, nil, nil
+	}
 	strengths = make([][]*typev1.Block, len(p.models))
 	for response, err := range engine.Responses[scoringv1.SurveyResponse](ctx, results, stageSurvey) {
 		if err != nil {

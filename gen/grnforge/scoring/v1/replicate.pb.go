@@ -438,12 +438,14 @@ func (x *VaryResponse) GetTargets() *v1.Block {
 // The request for ScoreReplicates.
 type ScoreReplicatesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What to score. Models that need a survey take it from these targets.
+	// What to score.
 	Replicates *Replicates `protobuf:"bytes,1,opt,name=replicates,proto3" json:"replicates,omitempty"`
 	// The models to score with.
 	Models []*Model `protobuf:"bytes,2,rep,name=models,proto3" json:"models,omitempty"`
 	// As in ScoreRequest.
-	KeepShare     float64 `protobuf:"fixed64,3,opt,name=keep_share,json=keepShare,proto3" json:"keep_share,omitempty"`
+	KeepShare float64 `protobuf:"fixed64,3,opt,name=keep_share,json=keepShare,proto3" json:"keep_share,omitempty"`
+	// As in ScoreRequest. Shuffles need those of the real data: on a scale of its own, noise scores as high as any edge.
+	Backgrounds   []*Background `protobuf:"bytes,4,rep,name=backgrounds,proto3" json:"backgrounds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -497,6 +499,13 @@ func (x *ScoreReplicatesRequest) GetKeepShare() float64 {
 		return x.KeepShare
 	}
 	return 0
+}
+
+func (x *ScoreReplicatesRequest) GetBackgrounds() []*Background {
+	if x != nil {
+		return x.Backgrounds
+	}
+	return nil
 }
 
 // One message of ScoreReplicates's stream.
@@ -576,7 +585,7 @@ var File_grnforge_scoring_v1_replicate_proto protoreflect.FileDescriptor
 
 const file_grnforge_scoring_v1_replicate_proto_rawDesc = "" +
 	"\n" +
-	"#grnforge/scoring/v1/replicate.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgrnforge/scoring/v1/model.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1fgrnforge/type/v1/progress.proto\"|\n" +
+	"#grnforge/scoring/v1/replicate.proto\x12\x13grnforge.scoring.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgrnforge/scoring/v1/model.proto\x1a!grnforge/scoring/v1/scoring.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1fgrnforge/type/v1/progress.proto\"|\n" +
 	"\x14MeasureDepthsRequest\x12@\n" +
 	"\n" +
 	"expression\x18\x01 \x01(\v2\x18.grnforge.type.v1.MatrixB\x06\xbaH\x03\xc8\x01\x01R\n" +
@@ -609,14 +618,15 @@ const file_grnforge_scoring_v1_replicate_proto_rawDesc = "" +
 	"\n" +
 	"regulators\x18\x02 \x01(\v2\x17.grnforge.type.v1.BlockR\n" +
 	"regulators\x121\n" +
-	"\atargets\x18\x03 \x01(\v2\x17.grnforge.type.v1.BlockR\atargets\"\xda\x01\n" +
+	"\atargets\x18\x03 \x01(\v2\x17.grnforge.type.v1.BlockR\atargets\"\x9d\x02\n" +
 	"\x16ScoreReplicatesRequest\x12G\n" +
 	"\n" +
 	"replicates\x18\x01 \x01(\v2\x1f.grnforge.scoring.v1.ReplicatesB\x06\xbaH\x03\xc8\x01\x01R\n" +
 	"replicates\x12?\n" +
 	"\x06models\x18\x02 \x03(\v2\x1a.grnforge.scoring.v1.ModelB\v\xbaH\b\x92\x01\x05\b\x01\x10\x80\x04R\x06models\x126\n" +
 	"\n" +
-	"keep_share\x18\x03 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\tkeepShare\"\xb0\x01\n" +
+	"keep_share\x18\x03 \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00R\tkeepShare\x12A\n" +
+	"\vbackgrounds\x18\x04 \x03(\v2\x1f.grnforge.scoring.v1.BackgroundR\vbackgrounds\"\xb0\x01\n" +
 	"\x17ScoreReplicatesResponse\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x05R\x06number\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\x05R\x05model\x12/\n" +
@@ -656,7 +666,8 @@ var file_grnforge_scoring_v1_replicate_proto_goTypes = []any{
 	(*v1.Design)(nil),               // 11: grnforge.type.v1.Design
 	(*v1.Block)(nil),                // 12: grnforge.type.v1.Block
 	(*Model)(nil),                   // 13: grnforge.scoring.v1.Model
-	(*v1.Progress)(nil),             // 14: grnforge.type.v1.Progress
+	(*Background)(nil),              // 14: grnforge.scoring.v1.Background
+	(*v1.Progress)(nil),             // 15: grnforge.type.v1.Progress
 }
 var file_grnforge_scoring_v1_replicate_proto_depIdxs = []int32{
 	9,  // 0: grnforge.scoring.v1.MeasureDepthsRequest.expression:type_name -> grnforge.type.v1.Matrix
@@ -669,19 +680,20 @@ var file_grnforge_scoring_v1_replicate_proto_depIdxs = []int32{
 	12, // 7: grnforge.scoring.v1.VaryResponse.targets:type_name -> grnforge.type.v1.Block
 	2,  // 8: grnforge.scoring.v1.ScoreReplicatesRequest.replicates:type_name -> grnforge.scoring.v1.Replicates
 	13, // 9: grnforge.scoring.v1.ScoreReplicatesRequest.models:type_name -> grnforge.scoring.v1.Model
-	12, // 10: grnforge.scoring.v1.ScoreReplicatesResponse.scores:type_name -> grnforge.type.v1.Block
-	14, // 11: grnforge.scoring.v1.ScoreReplicatesResponse.progress:type_name -> grnforge.type.v1.Progress
-	0,  // 12: grnforge.scoring.v1.ReplicateService.MeasureDepths:input_type -> grnforge.scoring.v1.MeasureDepthsRequest
-	5,  // 13: grnforge.scoring.v1.ReplicateService.Vary:input_type -> grnforge.scoring.v1.VaryRequest
-	7,  // 14: grnforge.scoring.v1.ReplicateService.ScoreReplicates:input_type -> grnforge.scoring.v1.ScoreReplicatesRequest
-	1,  // 15: grnforge.scoring.v1.ReplicateService.MeasureDepths:output_type -> grnforge.scoring.v1.MeasureDepthsResponse
-	6,  // 16: grnforge.scoring.v1.ReplicateService.Vary:output_type -> grnforge.scoring.v1.VaryResponse
-	8,  // 17: grnforge.scoring.v1.ReplicateService.ScoreReplicates:output_type -> grnforge.scoring.v1.ScoreReplicatesResponse
-	15, // [15:18] is the sub-list for method output_type
-	12, // [12:15] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	14, // 10: grnforge.scoring.v1.ScoreReplicatesRequest.backgrounds:type_name -> grnforge.scoring.v1.Background
+	12, // 11: grnforge.scoring.v1.ScoreReplicatesResponse.scores:type_name -> grnforge.type.v1.Block
+	15, // 12: grnforge.scoring.v1.ScoreReplicatesResponse.progress:type_name -> grnforge.type.v1.Progress
+	0,  // 13: grnforge.scoring.v1.ReplicateService.MeasureDepths:input_type -> grnforge.scoring.v1.MeasureDepthsRequest
+	5,  // 14: grnforge.scoring.v1.ReplicateService.Vary:input_type -> grnforge.scoring.v1.VaryRequest
+	7,  // 15: grnforge.scoring.v1.ReplicateService.ScoreReplicates:input_type -> grnforge.scoring.v1.ScoreReplicatesRequest
+	1,  // 16: grnforge.scoring.v1.ReplicateService.MeasureDepths:output_type -> grnforge.scoring.v1.MeasureDepthsResponse
+	6,  // 17: grnforge.scoring.v1.ReplicateService.Vary:output_type -> grnforge.scoring.v1.VaryResponse
+	8,  // 18: grnforge.scoring.v1.ReplicateService.ScoreReplicates:output_type -> grnforge.scoring.v1.ScoreReplicatesResponse
+	16, // [16:19] is the sub-list for method output_type
+	13, // [13:16] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_grnforge_scoring_v1_replicate_proto_init() }
@@ -690,6 +702,7 @@ func file_grnforge_scoring_v1_replicate_proto_init() {
 		return
 	}
 	file_grnforge_scoring_v1_model_proto_init()
+	file_grnforge_scoring_v1_scoring_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -1,0 +1,52 @@
+package contrast
+
+import (
+	"math"
+
+	"github.com/grnforge/grnforge/internal/matrix"
+	"github.com/grnforge/grnforge/internal/profile"
+)
+
+// trend holds orthonormal polynomials in the rank of depth, all of mean 0. Rare genes are all seen more
+// often in deep samples, so without its removal a deeper condition would seem to have other correlations.
+type trend [][]float32
+
+func newTrend(depths matrix.Matrix) (t trend) {
+	const mostDegree, samplesPerDegree = 3, 10
+	linear := make([]float32, depths.Cols)
+	profile.Standardize(linear, depths, 0)
+	for degree := 1; degree <= min(mostDegree, depths.Cols/samplesPerDegree); degree++ {
+		power := make([]float32, len(linear))
+		for i, x := range linear {
+			power[i] = float32(math.Pow(float64(x), float64(degree)))
+		}
+		basis := make([]float32, len(linear))
+		profile.Standardize(basis, matrix.FromDense(len(power), power), 0)
+		factor := t.remove(basis)
+		for i := range basis {
+			basis[i] *= factor
+		}
+		t = append(t, basis)
+	}
+	return t
+}
+
+// remove takes the trend out of values of length 1, and returns the factor that restores that length, or 0 if nothing is left.
+func (t trend) remove(values []float32) float32 {
+	const nothing = 1e-4
+	left := 1.0
+	for _, basis := range t {
+		var along float64
+		for i, value := range values {
+			along += float64(value) * float64(basis[i])
+		}
+		for i := range values {
+			values[i] -= float32(float32(along) * basis[i])
+		}
+		left -= along * along
+	}
+	if left < nothing {
+		return 0
+	}
+	return float32(1 / math.Sqrt(left))
+}
