@@ -6,6 +6,7 @@ from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from grnforge.gateway.v1 import check_pb2 as grnforge_dot_gateway_dot_v1_dot_check__pb2
 from grnforge.gateway.v1 import dataset_pb2 as grnforge_dot_gateway_dot_v1_dot_dataset__pb2
 from grnforge.gateway.v1 import evaluation_pb2 as grnforge_dot_gateway_dot_v1_dot_evaluation__pb2
+from grnforge.gateway.v1 import explore_pb2 as grnforge_dot_gateway_dot_v1_dot_explore__pb2
 from grnforge.gateway.v1 import gateway_pb2 as grnforge_dot_gateway_dot_v1_dot_gateway__pb2
 from grnforge.gateway.v1 import job_pb2 as grnforge_dot_gateway_dot_v1_dot_job__pb2
 from grnforge.gateway.v1 import ranking_pb2 as grnforge_dot_gateway_dot_v1_dot_ranking__pb2
@@ -44,6 +45,11 @@ class GatewayServiceStub(object):
                 '/grnforge.gateway.v1.GatewayService/ListDatasets',
                 request_serializer=grnforge_dot_gateway_dot_v1_dot_gateway__pb2.ListDatasetsRequest.SerializeToString,
                 response_deserializer=grnforge_dot_gateway_dot_v1_dot_gateway__pb2.ListDatasetsResponse.FromString,
+                )
+        self.ReadExpression = channel.unary_unary(
+                '/grnforge.gateway.v1.GatewayService/ReadExpression',
+                request_serializer=grnforge_dot_gateway_dot_v1_dot_explore__pb2.ReadExpressionRequest.SerializeToString,
+                response_deserializer=grnforge_dot_gateway_dot_v1_dot_explore__pb2.Expression.FromString,
                 )
         self.DeleteDataset = channel.unary_unary(
                 '/grnforge.gateway.v1.GatewayService/DeleteDataset',
@@ -95,10 +101,20 @@ class GatewayServiceStub(object):
                 request_serializer=grnforge_dot_gateway_dot_v1_dot_gateway__pb2.ReadTablesRequest.SerializeToString,
                 response_deserializer=grnforge_dot_type_dot_v1_dot_table__pb2.Table.FromString,
                 )
+        self.ExportResult = channel.unary_stream(
+                '/grnforge.gateway.v1.GatewayService/ExportResult',
+                request_serializer=grnforge_dot_gateway_dot_v1_dot_explore__pb2.ExportResultRequest.SerializeToString,
+                response_deserializer=grnforge_dot_gateway_dot_v1_dot_explore__pb2.ExportResultResponse.FromString,
+                )
         self.Evaluate = channel.stream_unary(
                 '/grnforge.gateway.v1.GatewayService/Evaluate',
                 request_serializer=grnforge_dot_gateway_dot_v1_dot_evaluation__pb2.EvaluateRequest.SerializeToString,
                 response_deserializer=grnforge_dot_gateway_dot_v1_dot_evaluation__pb2.Evaluation.FromString,
+                )
+        self.EvaluateJob = channel.unary_unary(
+                '/grnforge.gateway.v1.GatewayService/EvaluateJob',
+                request_serializer=grnforge_dot_gateway_dot_v1_dot_explore__pb2.EvaluateJobRequest.SerializeToString,
+                response_deserializer=grnforge_dot_gateway_dot_v1_dot_explore__pb2.Accuracy.FromString,
                 )
         self.ListMethods = channel.unary_unary(
                 '/grnforge.gateway.v1.GatewayService/ListMethods',
@@ -137,6 +153,13 @@ class GatewayServiceServicer(object):
 
     def ListDatasets(self, request, context):
         """Lists the datasets, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadExpression(self, request, context):
+        """Returns the values of a few genes of a dataset, to plot them.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -212,8 +235,22 @@ class GatewayServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExportResult(self, request, context):
+        """Streams the network of a job that has succeeded, or one of its tables, as the file that the command line would write.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Evaluate(self, request_iterator, context):
         """Scores a ranked network against a gold standard. Nothing is stored.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EvaluateJob(self, request, context):
+        """Scores the network of a job that has succeeded, with precision-recall curves. Nothing is stored.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -248,6 +285,11 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.ListDatasets,
                     request_deserializer=grnforge_dot_gateway_dot_v1_dot_gateway__pb2.ListDatasetsRequest.FromString,
                     response_serializer=grnforge_dot_gateway_dot_v1_dot_gateway__pb2.ListDatasetsResponse.SerializeToString,
+            ),
+            'ReadExpression': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadExpression,
+                    request_deserializer=grnforge_dot_gateway_dot_v1_dot_explore__pb2.ReadExpressionRequest.FromString,
+                    response_serializer=grnforge_dot_gateway_dot_v1_dot_explore__pb2.Expression.SerializeToString,
             ),
             'DeleteDataset': grpc.unary_unary_rpc_method_handler(
                     servicer.DeleteDataset,
@@ -299,10 +341,20 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     request_deserializer=grnforge_dot_gateway_dot_v1_dot_gateway__pb2.ReadTablesRequest.FromString,
                     response_serializer=grnforge_dot_type_dot_v1_dot_table__pb2.Table.SerializeToString,
             ),
+            'ExportResult': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportResult,
+                    request_deserializer=grnforge_dot_gateway_dot_v1_dot_explore__pb2.ExportResultRequest.FromString,
+                    response_serializer=grnforge_dot_gateway_dot_v1_dot_explore__pb2.ExportResultResponse.SerializeToString,
+            ),
             'Evaluate': grpc.stream_unary_rpc_method_handler(
                     servicer.Evaluate,
                     request_deserializer=grnforge_dot_gateway_dot_v1_dot_evaluation__pb2.EvaluateRequest.FromString,
                     response_serializer=grnforge_dot_gateway_dot_v1_dot_evaluation__pb2.Evaluation.SerializeToString,
+            ),
+            'EvaluateJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.EvaluateJob,
+                    request_deserializer=grnforge_dot_gateway_dot_v1_dot_explore__pb2.EvaluateJobRequest.FromString,
+                    response_serializer=grnforge_dot_gateway_dot_v1_dot_explore__pb2.Accuracy.SerializeToString,
             ),
             'ListMethods': grpc.unary_unary_rpc_method_handler(
                     servicer.ListMethods,
@@ -388,6 +440,23 @@ class GatewayService(object):
         return grpc.experimental.unary_unary(request, target, '/grnforge.gateway.v1.GatewayService/ListDatasets',
             grnforge_dot_gateway_dot_v1_dot_gateway__pb2.ListDatasetsRequest.SerializeToString,
             grnforge_dot_gateway_dot_v1_dot_gateway__pb2.ListDatasetsResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def ReadExpression(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/grnforge.gateway.v1.GatewayService/ReadExpression',
+            grnforge_dot_gateway_dot_v1_dot_explore__pb2.ReadExpressionRequest.SerializeToString,
+            grnforge_dot_gateway_dot_v1_dot_explore__pb2.Expression.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 
@@ -562,6 +631,23 @@ class GatewayService(object):
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 
     @staticmethod
+    def ExportResult(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/grnforge.gateway.v1.GatewayService/ExportResult',
+            grnforge_dot_gateway_dot_v1_dot_explore__pb2.ExportResultRequest.SerializeToString,
+            grnforge_dot_gateway_dot_v1_dot_explore__pb2.ExportResultResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
     def Evaluate(request_iterator,
             target,
             options=(),
@@ -575,6 +661,23 @@ class GatewayService(object):
         return grpc.experimental.stream_unary(request_iterator, target, '/grnforge.gateway.v1.GatewayService/Evaluate',
             grnforge_dot_gateway_dot_v1_dot_evaluation__pb2.EvaluateRequest.SerializeToString,
             grnforge_dot_gateway_dot_v1_dot_evaluation__pb2.Evaluation.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def EvaluateJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(request, target, '/grnforge.gateway.v1.GatewayService/EvaluateJob',
+            grnforge_dot_gateway_dot_v1_dot_explore__pb2.EvaluateJobRequest.SerializeToString,
+            grnforge_dot_gateway_dot_v1_dot_explore__pb2.Accuracy.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
 

@@ -8,6 +8,7 @@ import google.protobuf.empty_pb2
 import grnforge.gateway.v1.check_pb2
 import grnforge.gateway.v1.dataset_pb2
 import grnforge.gateway.v1.evaluation_pb2
+import grnforge.gateway.v1.explore_pb2
 import grnforge.gateway.v1.gateway_pb2
 import grnforge.gateway.v1.job_pb2
 import grnforge.gateway.v1.ranking_pb2
@@ -52,6 +53,11 @@ class GatewayServiceStub:
         grnforge.gateway.v1.gateway_pb2.ListDatasetsResponse,
     ]
     """Lists the datasets, newest first."""
+    ReadExpression: grpc.UnaryUnaryMultiCallable[
+        grnforge.gateway.v1.explore_pb2.ReadExpressionRequest,
+        grnforge.gateway.v1.explore_pb2.Expression,
+    ]
+    """Returns the values of a few genes of a dataset, to plot them."""
     DeleteDataset: grpc.UnaryUnaryMultiCallable[
         grnforge.gateway.v1.gateway_pb2.DeleteDatasetRequest,
         google.protobuf.empty_pb2.Empty,
@@ -102,11 +108,21 @@ class GatewayServiceStub:
         grnforge.type.v1.table_pb2.Table,
     ]
     """Streams the further tables of a job that has succeeded, such as activities or a Pareto front."""
+    ExportResult: grpc.UnaryStreamMultiCallable[
+        grnforge.gateway.v1.explore_pb2.ExportResultRequest,
+        grnforge.gateway.v1.explore_pb2.ExportResultResponse,
+    ]
+    """Streams the network of a job that has succeeded, or one of its tables, as the file that the command line would write."""
     Evaluate: grpc.StreamUnaryMultiCallable[
         grnforge.gateway.v1.evaluation_pb2.EvaluateRequest,
         grnforge.gateway.v1.evaluation_pb2.Evaluation,
     ]
     """Scores a ranked network against a gold standard. Nothing is stored."""
+    EvaluateJob: grpc.UnaryUnaryMultiCallable[
+        grnforge.gateway.v1.explore_pb2.EvaluateJobRequest,
+        grnforge.gateway.v1.explore_pb2.Accuracy,
+    ]
+    """Scores the network of a job that has succeeded, with precision-recall curves. Nothing is stored."""
     ListMethods: grpc.UnaryUnaryMultiCallable[
         grnforge.gateway.v1.gateway_pb2.ListMethodsRequest,
         grnforge.gateway.v1.gateway_pb2.ListMethodsResponse,
@@ -140,6 +156,11 @@ class GatewayServiceAsyncStub:
         grnforge.gateway.v1.gateway_pb2.ListDatasetsResponse,
     ]
     """Lists the datasets, newest first."""
+    ReadExpression: grpc.aio.UnaryUnaryMultiCallable[
+        grnforge.gateway.v1.explore_pb2.ReadExpressionRequest,
+        grnforge.gateway.v1.explore_pb2.Expression,
+    ]
+    """Returns the values of a few genes of a dataset, to plot them."""
     DeleteDataset: grpc.aio.UnaryUnaryMultiCallable[
         grnforge.gateway.v1.gateway_pb2.DeleteDatasetRequest,
         google.protobuf.empty_pb2.Empty,
@@ -190,11 +211,21 @@ class GatewayServiceAsyncStub:
         grnforge.type.v1.table_pb2.Table,
     ]
     """Streams the further tables of a job that has succeeded, such as activities or a Pareto front."""
+    ExportResult: grpc.aio.UnaryStreamMultiCallable[
+        grnforge.gateway.v1.explore_pb2.ExportResultRequest,
+        grnforge.gateway.v1.explore_pb2.ExportResultResponse,
+    ]
+    """Streams the network of a job that has succeeded, or one of its tables, as the file that the command line would write."""
     Evaluate: grpc.aio.StreamUnaryMultiCallable[
         grnforge.gateway.v1.evaluation_pb2.EvaluateRequest,
         grnforge.gateway.v1.evaluation_pb2.Evaluation,
     ]
     """Scores a ranked network against a gold standard. Nothing is stored."""
+    EvaluateJob: grpc.aio.UnaryUnaryMultiCallable[
+        grnforge.gateway.v1.explore_pb2.EvaluateJobRequest,
+        grnforge.gateway.v1.explore_pb2.Accuracy,
+    ]
+    """Scores the network of a job that has succeeded, with precision-recall curves. Nothing is stored."""
     ListMethods: grpc.aio.UnaryUnaryMultiCallable[
         grnforge.gateway.v1.gateway_pb2.ListMethodsRequest,
         grnforge.gateway.v1.gateway_pb2.ListMethodsResponse,
@@ -236,6 +267,13 @@ class GatewayServiceServicer(metaclass=abc.ABCMeta):
         context: _ServicerContext,
     ) -> typing.Union[grnforge.gateway.v1.gateway_pb2.ListDatasetsResponse, collections.abc.Awaitable[grnforge.gateway.v1.gateway_pb2.ListDatasetsResponse]]:
         """Lists the datasets, newest first."""
+    @abc.abstractmethod
+    def ReadExpression(
+        self,
+        request: grnforge.gateway.v1.explore_pb2.ReadExpressionRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[grnforge.gateway.v1.explore_pb2.Expression, collections.abc.Awaitable[grnforge.gateway.v1.explore_pb2.Expression]]:
+        """Returns the values of a few genes of a dataset, to plot them."""
     @abc.abstractmethod
     def DeleteDataset(
         self,
@@ -307,12 +345,26 @@ class GatewayServiceServicer(metaclass=abc.ABCMeta):
     ) -> typing.Union[collections.abc.Iterator[grnforge.type.v1.table_pb2.Table], collections.abc.AsyncIterator[grnforge.type.v1.table_pb2.Table]]:
         """Streams the further tables of a job that has succeeded, such as activities or a Pareto front."""
     @abc.abstractmethod
+    def ExportResult(
+        self,
+        request: grnforge.gateway.v1.explore_pb2.ExportResultRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[collections.abc.Iterator[grnforge.gateway.v1.explore_pb2.ExportResultResponse], collections.abc.AsyncIterator[grnforge.gateway.v1.explore_pb2.ExportResultResponse]]:
+        """Streams the network of a job that has succeeded, or one of its tables, as the file that the command line would write."""
+    @abc.abstractmethod
     def Evaluate(
         self,
         request_iterator: _MaybeAsyncIterator[grnforge.gateway.v1.evaluation_pb2.EvaluateRequest],
         context: _ServicerContext,
     ) -> typing.Union[grnforge.gateway.v1.evaluation_pb2.Evaluation, collections.abc.Awaitable[grnforge.gateway.v1.evaluation_pb2.Evaluation]]:
         """Scores a ranked network against a gold standard. Nothing is stored."""
+    @abc.abstractmethod
+    def EvaluateJob(
+        self,
+        request: grnforge.gateway.v1.explore_pb2.EvaluateJobRequest,
+        context: _ServicerContext,
+    ) -> typing.Union[grnforge.gateway.v1.explore_pb2.Accuracy, collections.abc.Awaitable[grnforge.gateway.v1.explore_pb2.Accuracy]]:
+        """Scores the network of a job that has succeeded, with precision-recall curves. Nothing is stored."""
     @abc.abstractmethod
     def ListMethods(
         self,
