@@ -1,5 +1,5 @@
-BUF := bin/buf
-LINTER := bin/golangci-lint
+BUF ?= bin/buf
+LINTER ?= bin/golangci-lint
 PLUGINS := bin/protoc-gen-go bin/protoc-gen-go-grpc
 PROTO_DEPS := .cache/proto-deps
 GO_MODULES := . tools internal/kernel/gen
@@ -24,7 +24,7 @@ test:
 lint: $(BUF) $(LINTER) $(PROTO_DEPS)
 	$(BUF) lint
 	$(BUF) format --diff --exit-code proto
-	for module in $(GO_MODULES); do (cd $$module && $(CURDIR)/$(LINTER) run) || exit 1; done
+	for module in $(GO_MODULES); do (cd $$module && $(abspath $(LINTER)) run) || exit 1; done
 
 breaking: $(BUF) $(PROTO_DEPS)
 	mkdir -p .cache
@@ -32,7 +32,7 @@ breaking: $(BUF) $(PROTO_DEPS)
 	then $(BUF) breaking proto --exclude-imports --against .cache/released.binpb; \
 	else echo "No contracts have been released."; fi
 
-generate: generate-proto generate-kernels generate-docs
+generate: generate-proto generate-kernels generate-docs generate-python generate-web
 
 generate-proto: $(BUF) $(PLUGINS) $(PROTO_DEPS)
 	$(BUF) format --write proto
@@ -60,9 +60,9 @@ $(PROTO_DEPS): tools/go.mod tools/protodeps/main.go
 	touch $@
 
 $(BUF):
-	go install github.com/bufbuild/buf/cmd/buf@v1.75.0
+	go install github.com/bufbuild/buf/cmd/buf@v1.66.0
 $(LINTER):
-	go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 bin/protoc-gen-go:
 	go install google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
 bin/protoc-gen-go-grpc:
