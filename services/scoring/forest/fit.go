@@ -13,6 +13,9 @@ import (
 // batchValues bounds the dense copies of the targets that share each tree's table.
 const batchValues = 1 << 22
 
+// loneDepth ends the trees of a lone regulator. Full ones would credit it with all the variance of every target, related or not.
+const loneDepth = 2
+
 // Settings shape the forest. A zero field takes its default.
 type Settings struct {
 	// Trees is the number of trees for each target: 1,000.
@@ -45,6 +48,9 @@ func (r *Regulators) Fit(ctx context.Context, targets matrix.Matrix, self []int,
 	importance := make([]float32, len(self)*r.count())
 	if len(importance) == 0 || r.samples() == 0 {
 		return importance, nil
+	}
+	if r.count() == 1 {
+		s.Depth = min(s.Depth, loneDepth)
 	}
 	bag := newBag(r, min(s.Samples, r.samples()))
 	grower := newGrower(bag, s)

@@ -147,3 +147,12 @@ func BenchmarkFit(b *testing.B) {
 		b.ReportMetric(b.Elapsed().Seconds()*1e6/float64(b.N*6400), "µs/tree")
 	})
 }
+
+func TestALoneRegulatorTellsItsTargetsFromNoise(t *testing.T) {
+	genes := independent(2, 200, 1)
+	x, noise := genes.Slice(0, 1), genes.Slice(1, 2)
+	y := targetOf(genes, func(r func(int) float32) float32 { return 2*r(0) + r(1) })
+	if related, unrelated := fit(t, x, y, []int{-1}, Settings{Trees: 50})[0], fit(t, x, noise, []int{-1}, Settings{Trees: 50})[0]; related < 0.7 || unrelated > 0.2 {
+		t.Errorf("got %v and %v, want about 0.8 and 0", related, unrelated)
+	}
+}
