@@ -8,6 +8,9 @@ import (
 	"github.com/grnforge/grnforge/internal/kernel/pairwise"
 )
 
+// lineValues is how many values the kernels take at a time.
+const lineValues = 32
+
 var infinity = float32(math.Inf(1))
 
 // ARACNE keeps a pair's weight unless some third regulator has weights with both of its genes that are
@@ -45,12 +48,17 @@ func firstLargest(values []float32) (best int) {
 // regulators that are left get the merit 0, and the first, whose merit is its weight, gets +Inf.
 func Select(merits, strengths []float32, self int, among gemm.Dense) {
 	// sums holds each merit times the number of picks, and -Inf for a regulator that is out.
-	sums := slices.Clone(strengths)
+	// Its padding is out from the start, and spares the kernel a slow tail.
+	n := len(strengths)
+	padded := (n + lineValues - 1) / lineValues * lineValues
+	sums, gains := slices.Repeat([]float32{-infinity}, padded), make([]float32, padded)
+	copy(sums, strengths)
+	copy(gains, strengths)
 	if self >= 0 {
 		sums[self] = -infinity
 	}
 	pick := firstLargest(sums)
-	clear(sums)
+	clear(sums[:n])
 	clear(merits)
 	if pick == self {
 		return
@@ -60,7 +68,8 @@ func Select(merits, strengths []float32, self int, among gemm.Dense) {
 	}
 	for picks, merit := 1, infinity; merit > 0; picks++ {
 		merits[pick], sums[pick] = merit, -infinity
-		pick = pairwise.Advance(sums, strengths, among.Row(pick))
+		losses := among.Data[pick*among.Stride:]
+		pick = pairwise.Advance(sums[:min(padded, len(losses))], gains, losses)
 		merit = sums[pick] / float32(picks)
 	}
 }
