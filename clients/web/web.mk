@@ -1,4 +1,4 @@
-.PHONY: generate-web check-web
+.PHONY: generate-web check-web bench-web
 
 NODE_MODULES := clients/node_modules/.package-lock.json
 
@@ -11,6 +11,9 @@ generate-web: $(BUF) $(PROTO_DEPS) $(NODE_MODULES)
 check-web: build $(NODE_MODULES)
 	npm --prefix clients run lint
 	npm --prefix clients test
+
+bench-web: build $(NODE_MODULES)
+	cd clients && node --conditions=source --import tsx web/test/speed.ts
 
 $(NODE_MODULES): clients/package-lock.json
 	npm --prefix clients ci --no-audit --no-fund

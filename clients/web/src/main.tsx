@@ -1,3 +1,4 @@
+/*! Includes Preact and uPlot (MIT), D3 (ISC), Protobuf-ES (Apache-2.0, BSD-3-Clause) and Connect-ES (Apache-2.0). */
 import { render } from "preact";
 import { App } from "./App.js";
 import { Explorer } from "./explore/Explorer.js";

@@ -14,7 +14,7 @@ export async function open(t: TestContext, url: string): Promise<Page> {
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(String(error.stack).slice(0, 500)));
   page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
-  page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
+  page.on("request", (request) => request.url().startsWith(url.split("#")[0]) || faults.push(request.url()));
   t.after(async () => {
     await photograph(page, t.name);
     await page.close();

@@ -142,6 +142,9 @@ describe("the page", () => {
       write("bad.tsv", `sample\ta\tb\n${"s\t1.5\t2.5\n".repeat(2000)}s\t1\t2\t3\t4\n${"s\t1.5\t2.5\n".repeat(6e6)}`),
     );
     await page.getByRole("alert").getByText("bad.tsv:2002").waitFor();
+    await drop(page, "unclear.tsv", "\tp\tq\tr\nu\t1.5\t2\t3\nv\t4\t2.5\t1\n");
+    await button(page, "Each column is a gene").click();
+    await page.getByText("The genes start with p, q, r").waitFor();
     await choose(page, "Expression data", expression);
     await choose(page, "Regulators", regulators);
     await page.getByRole("combobox", { name: /^Method/ }).selectOption("genie3");

@@ -62,7 +62,9 @@ export function Graph({ network, gene, select, edges }: Selection & { edges: num
               <title>{name}</title>
               <circle r={node.radius} />
               {(roomy || node.targets > 0 || view.k > 1.5) && (
-                <text y={below ? node.radius : -node.radius} dy={below ? "1.1em" : "-0.35em"}>{name.length > longestLabel ? `${name.slice(0, longestLabel - 1)}…` : name}</text>
+                <text y={below ? node.radius : -node.radius} dy={below ? "1.1em" : "-0.35em"}>
+                  {name.length > longestLabel ? `${name.slice(0, longestLabel - 1)}…` : name}
+                </text>
               )}
             </g>
           );

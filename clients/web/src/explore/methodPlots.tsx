@@ -70,13 +70,14 @@ export function Trajectories({ table }: { table: Table }) {
 }
 
 export function SearchTrace({ table }: { table: Table }) {
-  const series: Series[] = [{ label: "Best score", look: "steps", x: numbers(table, "proposals"), y: numbers(table, "score") }];
+  const x = numbers(table, "proposals").map((proposals) => Math.log10(Math.max(1, proposals)));
+  const series: Series[] = [{ label: "Best score", look: "steps", x, y: numbers(table, "score") }];
   return (
     <Panel
       title="Score of the Bayesian search"
       note="The best graph so far. If the score still rises at the end, a longer search may find a better one."
     >
-      <Plot label="Score against proposals" x="Proposals" y="Score" series={series} inputs={[table]} />
+      <Plot label="Score against proposals" x="log₁₀ proposals" y="Score" series={series} inputs={[table]} />
     </Panel>
   );
 }

@@ -64,6 +64,12 @@ export function NewJob({ client, catalog, ...form }: Form & { client: Client; ca
               )}
             </Loaded>
           )}
+          {String(upload.error).includes("--genes-in") && (
+            <div class="row">
+              <button onClick={() => form.change({ genesIn: "ROWS" })}>Each row is a gene</button>
+              <button onClick={() => form.change({ genesIn: "COLUMNS" })}>Each column is a gene</button>
+            </div>
+          )}
           <Problem error={start.error} />
           <button class="primary" disabled={!ready} onClick={() => start.run(() => submit(upload.value as string))}>
             {start.busy ? "Starting…" : "Infer the network"}

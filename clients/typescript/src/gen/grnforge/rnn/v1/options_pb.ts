@@ -162,7 +162,7 @@ export const RnnOptionsSchema: GenMessage<RnnOptions> = /*@__PURE__*/
  */
 export enum RnnOptions_Fit {
   /**
-   * Joint up to 8 genes, and decoupled above.
+   * Joint up to 8 genes, if the data are many enough and the model explains them; otherwise decoupled.
    *
    * @generated from enum value: FIT_UNSPECIFIED = 0;
    */

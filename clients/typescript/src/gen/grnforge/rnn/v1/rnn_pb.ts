@@ -21,7 +21,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file grnforge/rnn/v1/rnn.proto.
  */
 export const file_grnforge_rnn_v1_rnn: GenFile = /*@__PURE__*/
-  fileDesc("Chlncm5mb3JnZS9ybm4vdjEvcm5uLnByb3RvEg9ncm5mb3JnZS5ybm4udjEivwEKBFRhc2sSMgoHcHJvYmxlbRgBIAEoCzIZLmdybmZvcmdlLnR5cGUudjEuUHJvYmxlbUIGukgDyAEBEiwKB29wdGlvbnMYAiABKAsyGy5ncm5mb3JnZS5ybm4udjEuUm5uT3B0aW9ucxIMCgRzZWVkGAMgASgEEhwKCnJlZ3VsYXRvcnMYBCADKAlCCLpIBZIBAggBEhkKB3RhcmdldHMYBSADKAlCCLpIBZIBAggBEg4KBnNlcmllcxgGIAMoCSJSCg1TZWFyY2hSZXF1ZXN0EisKBHRhc2sYASABKAsyFS5ncm5mb3JnZS5ybm4udjEuVGFza0IGukgDyAEBEhQKA3J1bhgCIAEoBUIHukgEGgIoACKNAQoOU2VhcmNoUmVzcG9uc2USLAoIcHJvZ3Jlc3MYASABKAsyGi5ncm5mb3JnZS50eXBlLnYxLlByb2dyZXNzEigKCGltcHJvdmVkGAIgASgLMhYuZ3JuZm9yZ2Uucm5uLnYxLkZyb250EiMKA3J1bhgDIAEoCzIWLmdybmZvcmdlLnJubi52MS5Gcm9udCJACgVGcm9udBI3CgZtb2RlbHMYASADKAsyGi5ncm5mb3JnZS5ybm4udjEuQ2FuZGlkYXRlQgu6SAiSAQUIARCABCJPCglDYW5kaWRhdGUSDQoFZWRnZXMYASABKAUSHwoFZXJyb3IYAiABKAFCELpIDRILQAEpAAAAAAAAAAASEgoKcGFyYW1ldGVycxgDIAMoASJqCgtQb29sUmVxdWVzdBIrCgR0YXNrGAEgASgLMhUuZ3JuZm9yZ2Uucm5uLnYxLlRhc2tCBrpIA8gBARIuCgRydW5zGAIgAygLMhYuZ3JuZm9yZ2Uucm5uLnYxLkZyb250Qgi6SAWSAQIIASI1CgxQb29sUmVzcG9uc2USJQoFcGllY2UYASABKAsyFi5ncm5mb3JnZS5ybm4udjEuUGllY2UifwoPRml0R2VuZXNSZXF1ZXN0EisKBHRhc2sYASABKAsyFS5ncm5mb3JnZS5ybm4udjEuVGFza0IGukgDyAEBEh8KDnRhcmdldHNfYmVmb3JlGAIgASgFQge6SAQaAigAEh4KDXRhcmdldHNfYWZ0ZXIYAyABKAVCB7pIBBoCKAAiZwoQRml0R2VuZXNSZXNwb25zZRIsCghwcm9ncmVzcxgBIAEoCzIaLmdybmZvcmdlLnR5cGUudjEuUHJvZ3Jlc3MSJQoFcGllY2UYAiABKAsyFi5ncm5mb3JnZS5ybm4udjEuUGllY2UivQEKBVBpZWNlEikKBnNjb3JlcxgBIAEoCzIXLmdybmZvcmdlLnR5cGUudjEuQmxvY2tIABIpCgZzaGFyZXMYAiABKAsyFy5ncm5mb3JnZS50eXBlLnYxLkJsb2NrSAASKAoFdGFibGUYAyABKAsyFy5ncm5mb3JnZS50eXBlLnYxLlRhYmxlSAASKQoGdG90YWxzGAQgASgLMhcuZ3JuZm9yZ2Uucm5uLnYxLlRvdGFsc0gAQgkKB2NvbnRlbnQiNgoGVG90YWxzEg0KBWVkZ2VzGAEgASgFEg0KBWVycm9yGAIgASgBEg4KBnNjYWxlZBgDIAEoBTLDAgoKUm5uU2VydmljZRJLCgZTZWFyY2gSHi5ncm5mb3JnZS5ybm4udjEuU2VhcmNoUmVxdWVzdBofLmdybmZvcmdlLnJubi52MS5TZWFyY2hSZXNwb25zZTABEkUKBFBvb2wSHC5ncm5mb3JnZS5ybm4udjEuUG9vbFJlcXVlc3QaHS5ncm5mb3JnZS5ybm4udjEuUG9vbFJlc3BvbnNlMAESUQoIRml0R2VuZXMSIC5ncm5mb3JnZS5ybm4udjEuRml0R2VuZXNSZXF1ZXN0GiEuZ3JuZm9yZ2Uucm5uLnYxLkZpdEdlbmVzUmVzcG9uc2UwARJOCgdQcmVkaWN0Eh8uZ3JuZm9yZ2Uucm5uLnYxLlByZWRpY3RSZXF1ZXN0GiAuZ3JuZm9yZ2Uucm5uLnYxLlByZWRpY3RSZXNwb25zZTABYgZwcm90bzM", [file_buf_validate_validate, file_grnforge_rnn_v1_options, file_grnforge_rnn_v1_predict, file_grnforge_type_v1_matrix, file_grnforge_type_v1_progress, file_grnforge_type_v1_table]);
+  fileDesc("Chlncm5mb3JnZS9ybm4vdjEvcm5uLnByb3RvEg9ncm5mb3JnZS5ybm4udjEivwEKBFRhc2sSMgoHcHJvYmxlbRgBIAEoCzIZLmdybmZvcmdlLnR5cGUudjEuUHJvYmxlbUIGukgDyAEBEiwKB29wdGlvbnMYAiABKAsyGy5ncm5mb3JnZS5ybm4udjEuUm5uT3B0aW9ucxIMCgRzZWVkGAMgASgEEhwKCnJlZ3VsYXRvcnMYBCADKAlCCLpIBZIBAggBEhkKB3RhcmdldHMYBSADKAlCCLpIBZIBAggBEg4KBnNlcmllcxgGIAMoCSI8Cg1Bc3Nlc3NSZXF1ZXN0EisKBHRhc2sYASABKAsyFS5ncm5mb3JnZS5ybm4udjEuVGFza0IGukgDyAEBIiMKDkFzc2Vzc1Jlc3BvbnNlEhEKCW9iamVjdGlvbhgBIAEoCSJSCg1TZWFyY2hSZXF1ZXN0EisKBHRhc2sYASABKAsyFS5ncm5mb3JnZS5ybm4udjEuVGFza0IGukgDyAEBEhQKA3J1bhgCIAEoBUIHukgEGgIoACKNAQoOU2VhcmNoUmVzcG9uc2USLAoIcHJvZ3Jlc3MYASABKAsyGi5ncm5mb3JnZS50eXBlLnYxLlByb2dyZXNzEigKCGltcHJvdmVkGAIgASgLMhYuZ3JuZm9yZ2Uucm5uLnYxLkZyb250EiMKA3J1bhgDIAEoCzIWLmdybmZvcmdlLnJubi52MS5Gcm9udCJACgVGcm9udBI3CgZtb2RlbHMYASADKAsyGi5ncm5mb3JnZS5ybm4udjEuQ2FuZGlkYXRlQgu6SAiSAQUIARCABCJPCglDYW5kaWRhdGUSDQoFZWRnZXMYASABKAUSHwoFZXJyb3IYAiABKAFCELpIDRILQAEpAAAAAAAAAAASEgoKcGFyYW1ldGVycxgDIAMoASJqCgtQb29sUmVxdWVzdBIrCgR0YXNrGAEgASgLMhUuZ3JuZm9yZ2Uucm5uLnYxLlRhc2tCBrpIA8gBARIuCgRydW5zGAIgAygLMhYuZ3JuZm9yZ2Uucm5uLnYxLkZyb250Qgi6SAWSAQIIASI1CgxQb29sUmVzcG9uc2USJQoFcGllY2UYASABKAsyFi5ncm5mb3JnZS5ybm4udjEuUGllY2UifwoPRml0R2VuZXNSZXF1ZXN0EisKBHRhc2sYASABKAsyFS5ncm5mb3JnZS5ybm4udjEuVGFza0IGukgDyAEBEh8KDnRhcmdldHNfYmVmb3JlGAIgASgFQge6SAQaAigAEh4KDXRhcmdldHNfYWZ0ZXIYAyABKAVCB7pIBBoCKAAiZwoQRml0R2VuZXNSZXNwb25zZRIsCghwcm9ncmVzcxgBIAEoCzIaLmdybmZvcmdlLnR5cGUudjEuUHJvZ3Jlc3MSJQoFcGllY2UYAiABKAsyFi5ncm5mb3JnZS5ybm4udjEuUGllY2UivQEKBVBpZWNlEikKBnNjb3JlcxgBIAEoCzIXLmdybmZvcmdlLnR5cGUudjEuQmxvY2tIABIpCgZzaGFyZXMYAiABKAsyFy5ncm5mb3JnZS50eXBlLnYxLkJsb2NrSAASKAoFdGFibGUYAyABKAsyFy5ncm5mb3JnZS50eXBlLnYxLlRhYmxlSAASKQoGdG90YWxzGAQgASgLMhcuZ3JuZm9yZ2Uucm5uLnYxLlRvdGFsc0gAQgkKB2NvbnRlbnQiNgoGVG90YWxzEg0KBWVkZ2VzGAEgASgFEg0KBWVycm9yGAIgASgBEg4KBnNjYWxlZBgDIAEoBTKQAwoKUm5uU2VydmljZRJLCgZBc3Nlc3MSHi5ncm5mb3JnZS5ybm4udjEuQXNzZXNzUmVxdWVzdBofLmdybmZvcmdlLnJubi52MS5Bc3Nlc3NSZXNwb25zZTABEksKBlNlYXJjaBIeLmdybmZvcmdlLnJubi52MS5TZWFyY2hSZXF1ZXN0Gh8uZ3JuZm9yZ2Uucm5uLnYxLlNlYXJjaFJlc3BvbnNlMAESRQoEUG9vbBIcLmdybmZvcmdlLnJubi52MS5Qb29sUmVxdWVzdBodLmdybmZvcmdlLnJubi52MS5Qb29sUmVzcG9uc2UwARJRCghGaXRHZW5lcxIgLmdybmZvcmdlLnJubi52MS5GaXRHZW5lc1JlcXVlc3QaIS5ncm5mb3JnZS5ybm4udjEuRml0R2VuZXNSZXNwb25zZTABEk4KB1ByZWRpY3QSHy5ncm5mb3JnZS5ybm4udjEuUHJlZGljdFJlcXVlc3QaIC5ncm5mb3JnZS5ybm4udjEuUHJlZGljdFJlc3BvbnNlMAFiBnByb3RvMw", [file_buf_validate_validate, file_grnforge_rnn_v1_options, file_grnforge_rnn_v1_predict, file_grnforge_type_v1_matrix, file_grnforge_type_v1_progress, file_grnforge_type_v1_table]);
 
 /**
  * What is to be fitted, and how.
@@ -81,6 +81,48 @@ export const TaskSchema: GenMessage<Task> = /*@__PURE__*/
   messageDesc(file_grnforge_rnn_v1_rnn, 0);
 
 /**
+ * The request for Assess.
+ *
+ * @generated from message grnforge.rnn.v1.AssessRequest
+ */
+export type AssessRequest = Message<"grnforge.rnn.v1.AssessRequest"> & {
+  /**
+   * The task.
+   *
+   * @generated from field: grnforge.rnn.v1.Task task = 1;
+   */
+  task?: Task | undefined;
+};
+
+/**
+ * Describes the message grnforge.rnn.v1.AssessRequest.
+ * Use `create(AssessRequestSchema)` to create a new message.
+ */
+export const AssessRequestSchema: GenMessage<AssessRequest> = /*@__PURE__*/
+  messageDesc(file_grnforge_rnn_v1_rnn, 1);
+
+/**
+ * The one message of Assess's stream.
+ *
+ * @generated from message grnforge.rnn.v1.AssessResponse
+ */
+export type AssessResponse = Message<"grnforge.rnn.v1.AssessResponse"> & {
+  /**
+   * Why the joint fit does not suit the data, as a clause. It is empty if it does.
+   *
+   * @generated from field: string objection = 1;
+   */
+  objection: string;
+};
+
+/**
+ * Describes the message grnforge.rnn.v1.AssessResponse.
+ * Use `create(AssessResponseSchema)` to create a new message.
+ */
+export const AssessResponseSchema: GenMessage<AssessResponse> = /*@__PURE__*/
+  messageDesc(file_grnforge_rnn_v1_rnn, 2);
+
+/**
  * The request for Search.
  *
  * @generated from message grnforge.rnn.v1.SearchRequest
@@ -106,7 +148,7 @@ export type SearchRequest = Message<"grnforge.rnn.v1.SearchRequest"> & {
  * Use `create(SearchRequestSchema)` to create a new message.
  */
 export const SearchRequestSchema: GenMessage<SearchRequest> = /*@__PURE__*/
-  messageDesc(file_grnforge_rnn_v1_rnn, 1);
+  messageDesc(file_grnforge_rnn_v1_rnn, 3);
 
 /**
  * One message of Search's stream. It holds one of its fields.
@@ -141,7 +183,7 @@ export type SearchResponse = Message<"grnforge.rnn.v1.SearchResponse"> & {
  * Use `create(SearchResponseSchema)` to create a new message.
  */
 export const SearchResponseSchema: GenMessage<SearchResponse> = /*@__PURE__*/
-  messageDesc(file_grnforge_rnn_v1_rnn, 2);
+  messageDesc(file_grnforge_rnn_v1_rnn, 4);
 
 /**
  * The models that no other beats in both error and number of edges, sparsest first.
@@ -162,7 +204,7 @@ export type Front = Message<"grnforge.rnn.v1.Front"> & {
  * Use `create(FrontSchema)` to create a new message.
  */
 export const FrontSchema: GenMessage<Front> = /*@__PURE__*/
-  messageDesc(file_grnforge_rnn_v1_rnn, 3);
+  messageDesc(file_grnforge_rnn_v1_rnn, 5);
 
 /**
  * One model of a front.
@@ -197,7 +239,7 @@ export type Candidate = Message<"grnforge.rnn.v1.Candidate"> & {
  * Use `create(CandidateSchema)` to create a new message.
  */
 export const CandidateSchema: GenMessage<Candidate> = /*@__PURE__*/
-  messageDesc(file_grnforge_rnn_v1_rnn, 4);
+  messageDesc(file_grnforge_rnn_v1_rnn, 6);
 
 /**
  * The request for Pool.
@@ -225,7 +267,7 @@ export type PoolRequest = Message<"grnforge.rnn.v1.PoolRequest"> & {
  * Use `create(PoolRequestSchema)` to create a new message.
  */
 export const PoolRequestSchema: GenMessage<PoolRequest> = /*@__PURE__*/
-  messageDesc(file_grnforge_rnn_v1_rnn, 5);
+  messageDesc(file_grnforge_rnn_v1_rnn, 7);
 
 /**
  * One message of Pool's stream.
@@ -246,7 +288,7 @@ export type PoolResponse = Message<"grnforge.rnn.v1.PoolResponse"> & {
  * Use `create(PoolResponseSchema)` to create a new message.
  */
 export const PoolResponseSchema: GenMessage<PoolResponse> = /*@__PURE__*/
-  messageDesc(file_grnforge_rnn_v1_rnn, 6);
+  messageDesc(file_grnforge_rnn_v1_rnn, 8);
 
 /**
  * The request for FitGenes.
@@ -281,7 +323,7 @@ export type FitGenesRequest = Message<"grnforge.rnn.v1.FitGenesRequest"> & {
  * Use `create(FitGenesRequestSchema)` to create a new message.
  */
 export const FitGenesRequestSchema: GenMessage<FitGenesRequest> = /*@__PURE__*/
-  messageDesc(file_grnforge_rnn_v1_rnn, 7);
+  messageDesc(file_grnforge_rnn_v1_rnn, 9);
 
 /**
  * One message of FitGenes's stream. It holds one of its fields.
@@ -309,7 +351,7 @@ export type FitGenesResponse = Message<"grnforge.rnn.v1.FitGenesResponse"> & {
  * Use `create(FitGenesResponseSchema)` to create a new message.
  */
 export const FitGenesResponseSchema: GenMessage<FitGenesResponse> = /*@__PURE__*/
-  messageDesc(file_grnforge_rnn_v1_rnn, 8);
+  messageDesc(file_grnforge_rnn_v1_rnn, 10);
 
 /**
  * A piece of a fit's result.
@@ -362,7 +404,7 @@ export type Piece = Message<"grnforge.rnn.v1.Piece"> & {
  * Use `create(PieceSchema)` to create a new message.
  */
 export const PieceSchema: GenMessage<Piece> = /*@__PURE__*/
-  messageDesc(file_grnforge_rnn_v1_rnn, 9);
+  messageDesc(file_grnforge_rnn_v1_rnn, 11);
 
 /**
  * Sums over some targets, for the chosen model.
@@ -397,7 +439,7 @@ export type Totals = Message<"grnforge.rnn.v1.Totals"> & {
  * Use `create(TotalsSchema)` to create a new message.
  */
 export const TotalsSchema: GenMessage<Totals> = /*@__PURE__*/
-  messageDesc(file_grnforge_rnn_v1_rnn, 10);
+  messageDesc(file_grnforge_rnn_v1_rnn, 12);
 
 /**
  * Fits a recurrent network to time series, and predicts with it. Each gene's scaled level e follows
@@ -407,6 +449,16 @@ export const TotalsSchema: GenMessage<Totals> = /*@__PURE__*/
  * @generated from service grnforge.rnn.v1.RnnService
  */
 export const RnnService: GenService<{
+  /**
+   * Tells whether the joint fit suits the data, of at most 16 genes. If not, the decoupled one finds more true edges.
+   *
+   * @generated from rpc grnforge.rnn.v1.RnnService.Assess
+   */
+  assess: {
+    methodKind: "server_streaming";
+    input: typeof AssessRequestSchema;
+    output: typeof AssessResponseSchema;
+  },
   /**
    * One run of the joint fit, for at most 16 genes. Streams the front as it improves, and last the run.
    *

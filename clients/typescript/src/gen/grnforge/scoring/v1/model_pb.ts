@@ -7,7 +7,7 @@ import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import { file_buf_validate_validate } from "../../../buf/validate/validate_pb.js";
 import type { Association } from "./measure_pb.js";
 import { file_grnforge_scoring_v1_measure } from "./measure_pb.js";
-import type { ClrOptions, Genie3Options, Grnboost2Options, PrecisionOptions, RidgeOptions } from "./options_pb.js";
+import type { Genie3Options, Grnboost2Options, PrecisionOptions, RidgeOptions } from "./options_pb.js";
 import { file_grnforge_scoring_v1_options } from "./options_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -15,7 +15,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file grnforge/scoring/v1/model.proto.
  */
 export const file_grnforge_scoring_v1_model: GenFile = /*@__PURE__*/
-  fileDesc("Ch9ncm5mb3JnZS9zY29yaW5nL3YxL21vZGVsLnByb3RvEhNncm5mb3JnZS5zY29yaW5nLnYxIukFCgVNb2RlbBI6Cglncm5ib29zdDIYASABKAsyJS5ncm5mb3JnZS5zY29yaW5nLnYxLkdybmJvb3N0Mk9wdGlvbnNIABIyCgVyaWRnZRgCIAEoCzIhLmdybmZvcmdlLnNjb3JpbmcudjEuUmlkZ2VPcHRpb25zSAASOgoJcHJlY2lzaW9uGAMgASgLMiUuZ3JuZm9yZ2Uuc2NvcmluZy52MS5QcmVjaXNpb25PcHRpb25zSAASLgoDY2xyGAQgASgLMh8uZ3JuZm9yZ2Uuc2NvcmluZy52MS5DbHJPcHRpb25zSAASNwoLYXNzb2NpYXRpb24YBSABKAsyIC5ncm5mb3JnZS5zY29yaW5nLnYxLkFzc29jaWF0aW9uSAASNAoGZ2VuaWUzGAYgASgLMiIuZ3JuZm9yZ2Uuc2NvcmluZy52MS5HZW5pZTNPcHRpb25zSAASMwoJa25vY2tvdXRzGAcgASgLMh4uZ3JuZm9yZ2Uuc2NvcmluZy52MS5Lbm9ja291dHNIABIvCghkeW5hbWljcxgOIAEoCzIdLmdybmZvcmdlLnNjb3JpbmcudjEuRHluYW1pY3MSQQoJdHJhbnNmb3JtGA8gASgOMiQuZ3JuZm9yZ2Uuc2NvcmluZy52MS5Nb2RlbC5UcmFuc2Zvcm1CCLpIBYIBAhABIjoKCVRyYW5zZm9ybRIZChVUUkFOU0ZPUk1fVU5TUEVDSUZJRUQQABISCg5UUkFOU0ZPUk1fUkFOSxABOp4BukiaARqXAQoObW9kZWwuZHluYW1pY3MSMmR5bmFtaWNzIGdvZXMgb25seSB3aXRoIGdybmJvb3N0MiwgZ2VuaWUzIG9yIHJpZGdlGlEhaGFzKHRoaXMuZHluYW1pY3MpIHx8IGhhcyh0aGlzLmdybmJvb3N0MikgfHwgaGFzKHRoaXMuZ2VuaWUzKSB8fCBoYXModGhpcy5yaWRnZSlCDwoGbWV0aG9kEgW6SAIIASIuCghEeW5hbWljcxIiCghsaWZldGltZRgBIAEoAUIQukgNEgtAASkAAAAAAAAAACIwCglLbm9ja291dHMSIwoJdGhyZXNob2xkGAEgASgBQhC6SA0SC0ABKQAAAAAAAAAAYgZwcm90bzM", [file_buf_validate_validate, file_grnforge_scoring_v1_measure, file_grnforge_scoring_v1_options]);
+  fileDesc("Ch9ncm5mb3JnZS9zY29yaW5nL3YxL21vZGVsLnByb3RvEhNncm5mb3JnZS5zY29yaW5nLnYxIvcFCgVNb2RlbBI6Cglncm5ib29zdDIYASABKAsyJS5ncm5mb3JnZS5zY29yaW5nLnYxLkdybmJvb3N0Mk9wdGlvbnNIABIyCgVyaWRnZRgCIAEoCzIhLmdybmZvcmdlLnNjb3JpbmcudjEuUmlkZ2VPcHRpb25zSAASOgoJcHJlY2lzaW9uGAMgASgLMiUuZ3JuZm9yZ2Uuc2NvcmluZy52MS5QcmVjaXNpb25PcHRpb25zSAASNwoLYXNzb2NpYXRpb24YBSABKAsyIC5ncm5mb3JnZS5zY29yaW5nLnYxLkFzc29jaWF0aW9uSAASNAoGZ2VuaWUzGAYgASgLMiIuZ3JuZm9yZ2Uuc2NvcmluZy52MS5HZW5pZTNPcHRpb25zSAASMwoJa25vY2tvdXRzGAcgASgLMh4uZ3JuZm9yZ2Uuc2NvcmluZy52MS5Lbm9ja291dHNIABIxCghhY3Rpdml0eRgIIAEoCzIdLmdybmZvcmdlLnNjb3JpbmcudjEuQWN0aXZpdHlIABIvCghkeW5hbWljcxgOIAEoCzIdLmdybmZvcmdlLnNjb3JpbmcudjEuRHluYW1pY3MSQQoJdHJhbnNmb3JtGA8gASgOMiQuZ3JuZm9yZ2Uuc2NvcmluZy52MS5Nb2RlbC5UcmFuc2Zvcm1CCLpIBYIBAhABIjoKCVRyYW5zZm9ybRIZChVUUkFOU0ZPUk1fVU5TUEVDSUZJRUQQABISCg5UUkFOU0ZPUk1fUkFOSxABOp4BukiaARqXAQoObW9kZWwuZHluYW1pY3MSMmR5bmFtaWNzIGdvZXMgb25seSB3aXRoIGdybmJvb3N0MiwgZ2VuaWUzIG9yIHJpZGdlGlEhaGFzKHRoaXMuZHluYW1pY3MpIHx8IGhhcyh0aGlzLmdybmJvb3N0MikgfHwgaGFzKHRoaXMuZ2VuaWUzKSB8fCBoYXModGhpcy5yaWRnZSlCDwoGbWV0aG9kEgW6SAIIAUoECAQQBVIDY2xyIi4KCER5bmFtaWNzEiIKCGxpZmV0aW1lGAEgASgBQhC6SA0SC0ABKQAAAAAAAAAAIgoKCEFjdGl2aXR5IjAKCUtub2Nrb3V0cxIjCgl0aHJlc2hvbGQYASABKAFCELpIDRILQAEpAAAAAAAAAABiBnByb3RvMw", [file_buf_validate_validate, file_grnforge_scoring_v1_measure, file_grnforge_scoring_v1_options]);
 
 /**
  * A base method with its options.
@@ -54,14 +54,6 @@ export type Model = Message<"grnforge.scoring.v1.Model"> & {
     case: "precision";
   } | {
     /**
-     * Correlations as z-scores. Needs a survey.
-     *
-     * @generated from field: grnforge.scoring.v1.ClrOptions clr = 4;
-     */
-    value: ClrOptions;
-    case: "clr";
-  } | {
-    /**
      * A pairwise measure under a scoring scheme.
      *
      * @generated from field: grnforge.scoring.v1.Association association = 5;
@@ -84,6 +76,14 @@ export type Model = Message<"grnforge.scoring.v1.Model"> & {
      */
     value: Knockouts;
     case: "knockouts";
+  } | {
+    /**
+     * Similarity to each regulator's estimated activity. Needs a survey.
+     *
+     * @generated from field: grnforge.scoring.v1.Activity activity = 8;
+     */
+    value: Activity;
+    case: "activity";
   } | { case: undefined; value?: undefined };
 
   /**
@@ -158,6 +158,21 @@ export const DynamicsSchema: GenMessage<Dynamics> = /*@__PURE__*/
   messageDesc(file_grnforge_scoring_v1_model, 1);
 
 /**
+ * Scores from regulators' activities. It takes 2 to 2,048 samples, and at most 2,097,152 / (samples + 1) regulators.
+ *
+ * @generated from message grnforge.scoring.v1.Activity
+ */
+export type Activity = Message<"grnforge.scoring.v1.Activity"> & {
+};
+
+/**
+ * Describes the message grnforge.scoring.v1.Activity.
+ * Use `create(ActivitySchema)` to create a new message.
+ */
+export const ActivitySchema: GenMessage<Activity> = /*@__PURE__*/
+  messageDesc(file_grnforge_scoring_v1_model, 2);
+
+/**
  * Scores from perturbed samples, in standard errors. A score is positive if the target falls with the regulator.
  *
  * @generated from message grnforge.scoring.v1.Knockouts
@@ -176,5 +191,5 @@ export type Knockouts = Message<"grnforge.scoring.v1.Knockouts"> & {
  * Use `create(KnockoutsSchema)` to create a new message.
  */
 export const KnockoutsSchema: GenMessage<Knockouts> = /*@__PURE__*/
-  messageDesc(file_grnforge_scoring_v1_model, 2);
+  messageDesc(file_grnforge_scoring_v1_model, 3);
 

@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file grnforge/scoring/v1/options.proto.
  */
 export const file_grnforge_scoring_v1_options: GenFile = /*@__PURE__*/
-  fileDesc("CiFncm5mb3JnZS9zY29yaW5nL3YxL29wdGlvbnMucHJvdG8SE2dybmZvcmdlLnNjb3JpbmcudjEi/gEKEEdybmJvb3N0Mk9wdGlvbnMSHQoFdHJlZXMYASABKAU6ATBCC7pICBoGGKCNBigAEhsKBWRlcHRoGAIgASgFOgEzQgm6SAYaBBgFKAESKwoEcmF0ZRgDIAEoAToEMC4wMUIXukgUEhIZAAAAAAAA8D8hAAAAAAAAAAASMAoKY2FuZGlkYXRlcxgEIAEoAToDMC4xQhe6SBQSEhkAAAAAAADwPyEAAAAAAAAAABIvCglzdWJzYW1wbGUYBSABKAE6AzAuOUIXukgUEhIZAAAAAAAA8D8hAAAAAAAAAAASHgoGd2luZG93GAYgASgFOgIyNUIKukgHGgUYiCcoASI6CgxSaWRnZU9wdGlvbnMSKgoGbGFtYmRhGAEgASgBOgE4Qhe6SBQSEhkAAAAAgIQuQSn8qfHSTWJQPyI+ChBQcmVjaXNpb25PcHRpb25zEioKBmxhbWJkYRgBIAEoAToBOEIXukgUEhIZAAAAAICELkEp/Knx0k1iUD8iDAoKQ2xyT3B0aW9ucyLFAQoNR2VuaWUzT3B0aW9ucxIgCgV0cmVlcxgBIAEoBToEMTAwMEILukgIGgYYoI0GKAESHAoEY3V0cxgCIAEoBToCMTZCCrpIBxoFGIACKAQSIQoHc2FtcGxlcxgDIAEoBToEMjA0OEIKukgHGgUY/x8oAhIyCgpuZWdsaWdpYmxlGAQgASgBOgUwLjAwMUIXukgUEhIRAAAAAAAA8D8pAAAAAAAAAAASHQoFZGVwdGgYBSABKAU6AjMyQgq6SAcaBRj/HygBIlsKEER5bmdlbmllM09wdGlvbnMSIAoFdHJlZXMYASABKAU6BDEwMDBCC7pICBoGGKCNBigBEiUKCGxpZmV0aW1lGAIgASgBOgEwQhC6SA0SC0ABKQAAAAAAAAAAInYKD0R5bmJvb3N0T3B0aW9ucxIfCgV0cmVlcxgBIAEoBToDNjAwQgu6SAgaBhigjQYoARIlCghsaWZldGltZRgCIAEoAToBMEIQukgNEgtAASkAAAAAAAAAABIbCgVkZXB0aBgDIAEoBToBMUIJukgGGgQYBSgB", [file_buf_validate_validate]);
+  fileDesc("CiFncm5mb3JnZS9zY29yaW5nL3YxL29wdGlvbnMucHJvdG8SE2dybmZvcmdlLnNjb3JpbmcudjEi/gEKEEdybmJvb3N0Mk9wdGlvbnMSHQoFdHJlZXMYASABKAU6ATBCC7pICBoGGKCNBigAEhsKBWRlcHRoGAIgASgFOgEzQgm6SAYaBBgFKAESKwoEcmF0ZRgDIAEoAToEMC4wMUIXukgUEhIZAAAAAAAA8D8hAAAAAAAAAAASMAoKY2FuZGlkYXRlcxgEIAEoAToDMC4xQhe6SBQSEhkAAAAAAADwPyEAAAAAAAAAABIvCglzdWJzYW1wbGUYBSABKAE6AzAuOUIXukgUEhIZAAAAAAAA8D8hAAAAAAAAAAASHgoGd2luZG93GAYgASgFOgIyNUIKukgHGgUYiCcoASI6CgxSaWRnZU9wdGlvbnMSKgoGbGFtYmRhGAEgASgBOgE4Qhe6SBQSEhkAAAAAgIQuQSn8qfHSTWJQPyI+ChBQcmVjaXNpb25PcHRpb25zEioKBmxhbWJkYRgBIAEoAToBOEIXukgUEhIZAAAAAICELkEp/Knx0k1iUD8ixQEKDUdlbmllM09wdGlvbnMSIAoFdHJlZXMYASABKAU6BDEwMDBCC7pICBoGGKCNBigBEhwKBGN1dHMYAiABKAU6AjE2Qgq6SAcaBRiAAigEEiEKB3NhbXBsZXMYAyABKAU6BDIwNDhCCrpIBxoFGP8fKAISMgoKbmVnbGlnaWJsZRgEIAEoAToFMC4wMDFCF7pIFBISEQAAAAAAAPA/KQAAAAAAAAAAEh0KBWRlcHRoGAUgASgFOgIzMkIKukgHGgUY/x8oASJbChBEeW5nZW5pZTNPcHRpb25zEiAKBXRyZWVzGAEgASgFOgQxMDAwQgu6SAgaBhigjQYoARIlCghsaWZldGltZRgCIAEoAToBMEIQukgNEgtAASkAAAAAAAAAACJ2Cg9EeW5ib29zdE9wdGlvbnMSHwoFdHJlZXMYASABKAU6AzYwMEILukgIGgYYoI0GKAESJQoIbGlmZXRpbWUYAiABKAE6ATBCELpIDRILQAEpAAAAAAAAAAASGwoFZGVwdGgYAyABKAU6ATFCCbpIBhoEGAUoAQ", [file_buf_validate_validate]);
 
 /**
  * Options of gradient-boosted trees.
@@ -114,21 +114,6 @@ export const PrecisionOptionsSchema: GenMessage<PrecisionOptions> = /*@__PURE__*
   messageDesc(file_grnforge_scoring_v1_options, 2);
 
 /**
- * Context likelihood of relatedness has no options.
- *
- * @generated from message grnforge.scoring.v1.ClrOptions
- */
-export type ClrOptions = Message<"grnforge.scoring.v1.ClrOptions"> & {
-};
-
-/**
- * Describes the message grnforge.scoring.v1.ClrOptions.
- * Use `create(ClrOptionsSchema)` to create a new message.
- */
-export const ClrOptionsSchema: GenMessage<ClrOptions> = /*@__PURE__*/
-  messageDesc(file_grnforge_scoring_v1_options, 3);
-
-/**
  * Options of random forests.
  *
  * @generated from message grnforge.scoring.v1.Genie3Options
@@ -175,7 +160,7 @@ export type Genie3Options = Message<"grnforge.scoring.v1.Genie3Options"> & {
  * Use `create(Genie3OptionsSchema)` to create a new message.
  */
 export const Genie3OptionsSchema: GenMessage<Genie3Options> = /*@__PURE__*/
-  messageDesc(file_grnforge_scoring_v1_options, 4);
+  messageDesc(file_grnforge_scoring_v1_options, 3);
 
 /**
  * Options of random forests on rates of change.
@@ -203,7 +188,7 @@ export type Dyngenie3Options = Message<"grnforge.scoring.v1.Dyngenie3Options"> &
  * Use `create(Dyngenie3OptionsSchema)` to create a new message.
  */
 export const Dyngenie3OptionsSchema: GenMessage<Dyngenie3Options> = /*@__PURE__*/
-  messageDesc(file_grnforge_scoring_v1_options, 5);
+  messageDesc(file_grnforge_scoring_v1_options, 4);
 
 /**
  * Options of boosted trees on rates of change.
@@ -238,5 +223,5 @@ export type DynboostOptions = Message<"grnforge.scoring.v1.DynboostOptions"> & {
  * Use `create(DynboostOptionsSchema)` to create a new message.
  */
 export const DynboostOptionsSchema: GenMessage<DynboostOptions> = /*@__PURE__*/
-  messageDesc(file_grnforge_scoring_v1_options, 6);
+  messageDesc(file_grnforge_scoring_v1_options, 5);
 
