@@ -37,6 +37,11 @@ func TestPlainCallsPassTheSameGuardAndLimits(t *testing.T) {
 	mustSucceed(t, a.Await(t.Context(), job.GetName(), func(*gatewayv1.JobProgress) {}))
 	network, _ := run(t, "infer", write(t, "small.tsv", smallTable))
 
+	// Six pairs in so few samples cannot pass such a level.
+	strict, err := a.Submit(t.Context(), &gatewayv1.Job{Dataset: dataset.Name, Fdr: 0.001, Permutations: 10}, "")
+	mustSucceed(t, err)
+	mustSucceed(t, a.Await(t.Context(), strict.GetName(), func(*gatewayv1.JobProgress) {}))
+
 	download := "/download?name=" + job.GetName()
 	for _, c := range []struct {
 		path, token, content string
@@ -44,6 +49,7 @@ func TestPlainCallsPassTheSameGuardAndLimits(t *testing.T) {
 		want                 string
 	}{
 		{download, tokenA, "", http.StatusOK, network},
+		{"/download?name=" + strict.GetName(), tokenA, "", http.StatusOK, "sign\tfdr\n"},
 		{download, tokenB, "", http.StatusNotFound, "not_found"},
 		{download, "", "", http.StatusUnauthorized, "token"},
 		{download + "&format=cvs", tokenA, "", http.StatusBadRequest, "csv"},

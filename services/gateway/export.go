@@ -38,7 +38,7 @@ func (s Server) ExportResult(request *gatewayv1.ExportResultRequest, stream gate
 		}
 		return nil
 	})
-	if err != nil || writer == nil {
+	if err != nil {
 		return err
 	}
 	return writer.Close()
@@ -63,11 +63,11 @@ func (s Server) exportTable(ctx context.Context, request *gatewayv1.ExportResult
 	return err
 }
 
-// eachRun visits the edges that ReadResult would send.
+// eachRun visits the edges that ReadResult would send, and last an empty run, so that a network without edges has one too.
 func (s Server) eachRun(ctx context.Context, request *gatewayv1.ReadResultRequest, visit func(network.Network, []network.Column) error) error {
 	var genes []string
 	var columns []network.Column
-	return s.ReadResult(request, resultVisitor{ctx: ctx, send: func(response *gatewayv1.ReadResultResponse) error {
+	err := s.ReadResult(request, resultVisitor{ctx: ctx, send: func(response *gatewayv1.ReadResultResponse) error {
 		genes = append(genes, response.GetGenes().GetNames()...)
 		columns = append(columns, parts.ColumnsOf(response.GetSummary().GetColumns())...)
 		if response.GetEdges() == nil {
@@ -75,6 +75,10 @@ func (s Server) eachRun(ctx context.Context, request *gatewayv1.ReadResultReques
 		}
 		return visit(network.Network{Genes: genes, Edges: parts.EdgesOf(response.GetEdges())}, columns)
 	}})
+	if err != nil {
+		return err
+	}
+	return visit(network.Network{Genes: genes, Edges: network.Edges{Further: make([][]float32, len(columns))}}, columns)
 }
 
 // resultVisitor stands in for the stream of ReadResult.

@@ -22,7 +22,7 @@ export function NetworkView({ source, network, cut, onCut }: Props) {
   const within = gene === undefined ? cut : network.outgoing.degree(gene, cut) + network.incoming.degree(gene, cut);
   const drawn = edges.filter((edge) => gene === undefined || network.regulators[edge] === gene || network.targets[edge] === gene).length;
   return (
-    <div class="explorer">
+    <div class={`explorer ${network.columns.length > 1 ? "wide" : ""}`}>
       <div class="card tools">
         <Search genes={network.genes} onGene={select} />
         <CutOff network={network} cut={cut} onCut={onCut} />

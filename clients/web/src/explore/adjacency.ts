@@ -65,8 +65,15 @@ export function search(genes: string[], text: string, limit: number): number[] {
 
 /** The edges to draw: the best, or a gene's best and the best among its neighbours. */
 export function edgesToDraw(network: Indexed, cut: number, gene?: number): number[] {
-  if (gene === undefined) return Array.from({ length: Math.min(cut, 200) }, (_, edge) => edge);
   const { regulators, targets, outgoing, incoming } = network;
+  if (gene === undefined) {
+    const [best, genes] = [[] as number[], new Set<number>()];
+    for (let edge = 0; edge < Math.min(cut, 200) && genes.size < 100; edge++) {
+      best.push(edge);
+      genes.add(regulators[edge]).add(targets[edge]);
+    }
+    return best;
+  }
   const own = new Set([...outgoing.of(gene, cut).subarray(0, 40), ...incoming.of(gene, cut).subarray(0, 10)]);
   const neighbours = new Set([...own].flatMap((edge) => [regulators[edge], targets[edge]]));
   neighbours.delete(gene);

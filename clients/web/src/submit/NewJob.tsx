@@ -6,6 +6,9 @@ import { Findings } from "./Findings.js";
 import { chosenMethods, MethodForm } from "./MethodForm.js";
 import { type Form, headerOf, jobOf, sampleColumns } from "./settings.js";
 
+/** An upload of up to so many bytes is left to finish and then deleted. Broken off, it might be stored without our learning its name. */
+const briefUpload = 32 << 20;
+
 export function NewJob({ client, catalog, ...form }: Form & { client: Client; catalog: ListMethodsResponse }) {
   const { settings } = form;
   const { expression, regulators, targets } = settings.files;
@@ -14,9 +17,11 @@ export function NewJob({ client, catalog, ...form }: Form & { client: Client; ca
   const upload = useLoad(
     async (signal) => {
       if (!expression) return undefined;
-      const { name } = await client.upload(expression, await headerOf(settings), signal);
+      const { name } = await client.upload(expression, await headerOf(settings), expression.size > briefUpload ? signal : undefined);
       // If this fails, the server's retention removes it.
-      signal.onabort = () => taken.current === name || client.gateway.deleteDataset({ name }).catch(() => {});
+      const discard = () => taken.current === name || client.gateway.deleteDataset({ name }).catch(() => {});
+      if (signal.aborted) void discard();
+      else signal.onabort = discard;
       return name;
     },
     [expression, regulators ?? targets, settings.genesIn, settings.layer, settings.sheet, sampleColumns(settings).join("\n")],
