@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from bench.harness import BINARY, NETWORK, SCRATCH, Argument, data, grnforge, infer, table
+from bench.harness import BINARY, NETWORK, SCRATCH, Argument, Run, data, grnforge, infer, table
 
 Array = NDArray[np.float64]
 Edges = set[tuple[str, str]]
@@ -179,23 +179,32 @@ def rewired_row(address: str, method: str) -> list[object]:
     return [f"compare --method {method} (names {named} of 10 regulators)", *shares(found, true, strong)]
 
 
+def cost_row(name: str, timed: Run) -> list[object]:
+    return [name, f"{timed.cpu:.1f}", round(timed.megabytes), len(pd.read_csv(NETWORK, sep="\t"))]
+
+
 def cost_rows() -> Iterator[list[object]]:
     folder = data("bsubtilis")
     for flags in ([], ["--fdr", "0.05"], ["--bootstrap", "10"]):
         timed = infer(folder, *flags)
-        yield [" ".join(["infer", *flags]), f"{timed.cpu:.1f}", round(timed.megabytes), len(pd.read_csv(NETWORK, sep="\t"))]
+        yield cost_row(" ".join(["infer", *flags]), timed)
     expression = next(folder.glob("expression.tsv*"))
     samples = len(pd.read_csv(expression, sep="\t", usecols=[0]))
-    pd.DataFrame({"half": np.random.default_rng(0).permutation(samples) % 2}).to_csv(SCRATCH / "halves.tsv", index=False)
+    pd.DataFrame({"half": np.random.default_rng(0).permutation(samples) % 2}).to_csv(
+        SCRATCH / "halves.tsv", index=False
+    )
     given: list[Argument] = ["--regulators", folder / "regulators.txt", "--samples", SCRATCH / "halves.tsv"]
     timed = grnforge("compare", expression, *given, "--by", "half", "--threads", 1, "-o", NETWORK)
-    yield ["compare, random halves", f"{timed.cpu:.1f}", round(timed.megabytes), len(pd.read_csv(NETWORK, sep="\t"))]
+    yield cost_row("compare, random halves", timed)
 
 
 def run() -> None:
     with server() as address:
-        table(["Command", "Data with nothing to find", "Seeds with any edge"], (null_row(address, *case) for case in NULLS))
-        rows = [planted_row(address, method) for method in ("auto", "grnboost2", "genie3", "ridge", "clr", "saga", "dictionary")]
+        table(
+            ["Command", "Data with nothing to find", "Seeds with any edge"],
+            (null_row(address, *case) for case in NULLS),
+        )
+        rows = [planted_row(address, method) for method in ("auto", "grnboost2", "genie3", "ridge", "clr", "saga")]
         rows += [rewired_row(address, method) for method in ("auto", "ridge")]
         table(["Command", "Edges", "Share that is false", "Share of strong edges found"], rows)
     table(["On bsubtilis", "CPU seconds", "MB", "Edges"], cost_rows())

@@ -163,6 +163,7 @@ func TestTrustFlagsAreChecked(t *testing.T) {
 		"--fdr is 5":                    {"infer", "--fdr", "5"},
 		"--bootstrap: ":                 {"infer", "--bootstrap", "-1"},
 		"--permutations is for --fdr":   {"infer", "--permutations", "9"},
+		"does not go with dictionary":   {"infer", "--method", "dictionary", "--fdr", "0.1"},
 		"give only one":                 {"infer", "--method", "saga", "--bootstrap", "2", "--set", "saga.bootstrap=3"},
 		`"by" not set`:                  {"compare"},
 		"--values A,B":                  {"compare", "--by", "third"},

@@ -24,6 +24,9 @@ func checkTrust(job *gatewayv1.Job, chosen []method, c combiner) error {
 		return rpc.InvalidRequest.Errorf("--permutations is for --fdr, which is not given")
 	case job.GetBootstrap() > 0 && job.GetOptions().GetSaga().GetBootstrap() > 0:
 		return rpc.InvalidRequest.Errorf("--bootstrap and saga.bootstrap both make the column stability: give only one")
+	case job.GetFdr() > 0 && !compares && slices.ContainsFunc(chosen, func(m method) bool { return m.name == "dictionary" }):
+		return rpc.InvalidRequest.Errorf("--fdr does not go with dictionary: in shuffled data no atom matches a regulator, so its false edges " +
+			"would be undercounted; use --bootstrap, or another method")
 	case compares && c.name != auto:
 		return rpc.InvalidRequest.Errorf("a comparison takes the mean of its methods' scores, so it cannot use the combiner %s", c.name)
 	case compares && (job.GetBootstrap() > 0 && !isLone(chosen, auto) || job.GetOptions().GetSaga().GetBootstrap() > 0):
