@@ -147,7 +147,7 @@ func nameColumns(header []string, rows []row) []int {
 			others = append(others, i)
 		}
 	}
-	places := append(headed, others...)
+	places := slices.Concat(headed, others)
 	if len(places) == 0 {
 		return []int{0}
 	}

@@ -51,7 +51,7 @@ func TestRows(t *testing.T) {
 	if got, err := readRows(sheet, sharedStrings, styles); got != "\nGata1_x||aB\n2021-09-02|2|\n" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := readRows(sheet[:strings.Index(sheet, "<x:row>")], sharedStrings, styles); err == nil {
+	if _, err := readRows(strings.Split(sheet, "<x:row>")[0], sharedStrings, styles); err == nil {
 		t.Error("a sheet that stops between rows was read")
 	}
 }
