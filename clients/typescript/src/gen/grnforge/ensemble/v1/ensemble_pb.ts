@@ -635,7 +635,7 @@ export type CompareScoresRequest = Message<"grnforge.ensemble.v1.CompareScoresRe
   replicates?: Replicates | undefined;
 
   /**
-   * As in CompareRequest, where the standard error is the root mean square of a labelling's differences.
+   * As in CompareRequest, where the standard error is the root mean square of all differences.
    *
    * @generated from field: double least = 2;
    */
