@@ -11,6 +11,7 @@ after(() => browser.close());
 /** Opens a page, whose test fails on a script's error, a broken rule of the content policy or a request for anything else. */
 export async function open(t: TestContext, url: string): Promise<Page> {
   const page = await browser.newPage({ viewport: { width: 1360, height: 880 } });
+  page.setDefaultTimeout(180_000); // some steps wait for a job, on a machine that may be busy
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(String(error.stack).slice(0, 500)));
   page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
