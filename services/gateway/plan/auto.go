@@ -40,7 +40,6 @@ func (s shape) staticMembers(withActivity bool) []model {
 	stumps, ranks, weak := trees(600, 1).as("boosted stumps", 2), onRanks.as("boosted trees on ranks", 2), ridge(0.1).as("weak ridge", 1)
 	switch {
 	case withActivity:
-		ranks.weight, weak.weight = 1.5, 0.5
 		return []model{stumps, ranks, s.activity().as("activity", 3), weak}
 	case s.samples >= max(manySamples, 3*s.regulators):
 		// So many samples tell correlated regulators apart, and sharing credit among them only blurs that.
