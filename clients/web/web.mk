@@ -16,4 +16,4 @@ bench-web: build $(NODE_MODULES)
 	cd clients && node --conditions=source --import tsx web/test/speed.ts
 
 $(NODE_MODULES): clients/package-lock.json
-	npm --prefix clients ci --no-audit --no-fund
+	npm --prefix clients ci --ignore-scripts --no-audit --no-fund
