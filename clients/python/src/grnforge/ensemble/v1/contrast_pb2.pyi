@@ -31,6 +31,7 @@ class CompareRequest(google.protobuf.message.Message):
     RELABELLINGS_FIELD_NUMBER: builtins.int
     RESAMPLES_FIELD_NUMBER: builtins.int
     LEAST_FIELD_NUMBER: builtins.int
+    DEPTHS_FIELD_NUMBER: builtins.int
     @property
     def problem(self) -> grnforge.type.v1.matrix_pb2.Problem:
         """The regulators and some targets, with the samples of condition A first. The design is not read."""
@@ -47,6 +48,9 @@ class CompareRequest(google.protobuf.message.Message):
         """For each resample in turn, the units drawn for A and then those for B."""
     least: builtins.float
     """The least difference that is sent, in standard errors."""
+    @property
+    def depths(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
+        """Each sample's sequencing depth, or none. Each gene's trend with it is removed within each condition."""
     def __init__(
         self,
         *,
@@ -56,9 +60,10 @@ class CompareRequest(google.protobuf.message.Message):
         relabellings: collections.abc.Iterable[global___Units] | None = ...,
         resamples: collections.abc.Iterable[global___Units] | None = ...,
         least: builtins.float = ...,
+        depths: collections.abc.Iterable[builtins.float] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["problem", b"problem"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["least", b"least", "problem", b"problem", "relabellings", b"relabellings", "resamples", b"resamples", "samples_a", b"samples_a", "units", b"units"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["depths", b"depths", "least", b"least", "problem", b"problem", "relabellings", b"relabellings", "resamples", b"resamples", "samples_a", b"samples_a", "units", b"units"]) -> None: ...
 
 global___CompareRequest = CompareRequest
 

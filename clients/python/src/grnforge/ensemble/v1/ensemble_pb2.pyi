@@ -531,7 +531,7 @@ class CompareScoresRequest(google.protobuf.message.Message):
     def replicates(self) -> global___Replicates:
         """The scores of A and then B under the real labels, and then under each relabelling. The rule is not read."""
     least: builtins.float
-    """As in CompareRequest, where the standard error is the root mean square of a labelling's differences."""
+    """As in CompareRequest, where the standard error is the root mean square of all differences."""
     def __init__(
         self,
         *,

@@ -13,35 +13,36 @@ _sym_db = _symbol_database.Default()
 
 
 from grnforge.scoring.v1 import model_pb2 as grnforge_dot_scoring_dot_v1_dot_model__pb2
+from grnforge.scoring.v1 import scoring_pb2 as grnforge_dot_scoring_dot_v1_dot_scoring__pb2
 from grnforge.type.v1 import matrix_pb2 as grnforge_dot_type_dot_v1_dot_matrix__pb2
 from grnforge.type.v1 import progress_pb2 as grnforge_dot_type_dot_v1_dot_progress__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#grnforge/scoring/v1/replicate.proto\x12\x13grnforge.scoring.v1\x1a\x1fgrnforge/scoring/v1/model.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1fgrnforge/type/v1/progress.proto\"v\n\x14MeasureDepthsRequest\x12:\n\nexpression\x18\x01 \x01(\x0b\x32\x18.grnforge.type.v1.MatrixB\x00R\nexpression\x12\"\n\x0cunnormalized\x18\x02 \x01(\x08R\x0cunnormalized\"/\n\x15MeasureDepthsResponse\x12\x16\n\x06\x64\x65pths\x18\x01 \x03(\x02R\x06\x64\x65pths\"\xbd\x01\n\nReplicates\x12\x35\n\x07problem\x18\x01 \x01(\x0b\x32\x19.grnforge.type.v1.ProblemB\x00R\x07problem\x12@\n\nvariations\x18\x02 \x03(\x0b\x32\x1e.grnforge.scoring.v1.VariationB\x00R\nvariations\x12\x36\n\x07shuffle\x18\x03 \x01(\x0b\x32\x1c.grnforge.scoring.v1.ShuffleR\x07shuffle\"\x85\x01\n\tVariation\x12\x16\n\x06number\x18\x01 \x01(\x05R\x06number\x12\x12\n\x04seed\x18\x02 \x01(\x04R\x04seed\x12\x1a\n\x07samples\x18\x03 \x03(\rB\x00R\x07samples\x12\x30\n\x06\x64\x65sign\x18\x04 \x01(\x0b\x32\x18.grnforge.type.v1.DesignR\x06\x64\x65sign\"Z\n\x07Shuffle\x12\x16\n\x06strata\x18\x01 \x03(\rR\x06strata\x12\x14\n\x05\x61part\x18\x02 \x01(\x08R\x05\x61part\x12!\n\x0ckeep_courses\x18\x03 \x01(\x08R\x0bkeepCourses\"P\n\x0bVaryRequest\x12\x41\n\nreplicates\x18\x01 \x01(\x0b\x32\x1f.grnforge.scoring.v1.ReplicatesB\x00R\nreplicates\"\x92\x01\n\x0cVaryResponse\x12\x16\n\x06number\x18\x01 \x01(\x05R\x06number\x12\x37\n\nregulators\x18\x02 \x01(\x0b\x32\x17.grnforge.type.v1.BlockR\nregulators\x12\x31\n\x07targets\x18\x03 \x01(\x0b\x32\x17.grnforge.type.v1.BlockR\x07targets\"\xb2\x01\n\x16ScoreReplicatesRequest\x12\x41\n\nreplicates\x18\x01 \x01(\x0b\x32\x1f.grnforge.scoring.v1.ReplicatesB\x00R\nreplicates\x12\x34\n\x06models\x18\x02 \x03(\x0b\x32\x1a.grnforge.scoring.v1.ModelB\x00R\x06models\x12\x1f\n\nkeep_share\x18\x03 \x01(\x01\x42\x00R\tkeepShare\"\xb0\x01\n\x17ScoreReplicatesResponse\x12\x16\n\x06number\x18\x01 \x01(\x05R\x06number\x12\x14\n\x05model\x18\x02 \x01(\x05R\x05model\x12/\n\x06scores\x18\x03 \x01(\x0b\x32\x17.grnforge.type.v1.BlockR\x06scores\x12\x36\n\x08progress\x18\x04 \x01(\x0b\x32\x1a.grnforge.type.v1.ProgressR\x08progress2\xbb\x02\n\x10ReplicateService\x12h\n\rMeasureDepths\x12).grnforge.scoring.v1.MeasureDepthsRequest\x1a*.grnforge.scoring.v1.MeasureDepthsResponse0\x01\x12M\n\x04Vary\x12 .grnforge.scoring.v1.VaryRequest\x1a!.grnforge.scoring.v1.VaryResponse0\x01\x12n\n\x0fScoreReplicates\x12+.grnforge.scoring.v1.ScoreReplicatesRequest\x1a,.grnforge.scoring.v1.ScoreReplicatesResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#grnforge/scoring/v1/replicate.proto\x12\x13grnforge.scoring.v1\x1a\x1fgrnforge/scoring/v1/model.proto\x1a!grnforge/scoring/v1/scoring.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1fgrnforge/type/v1/progress.proto\"v\n\x14MeasureDepthsRequest\x12:\n\nexpression\x18\x01 \x01(\x0b\x32\x18.grnforge.type.v1.MatrixB\x00R\nexpression\x12\"\n\x0cunnormalized\x18\x02 \x01(\x08R\x0cunnormalized\"/\n\x15MeasureDepthsResponse\x12\x16\n\x06\x64\x65pths\x18\x01 \x03(\x02R\x06\x64\x65pths\"\xbd\x01\n\nReplicates\x12\x35\n\x07problem\x18\x01 \x01(\x0b\x32\x19.grnforge.type.v1.ProblemB\x00R\x07problem\x12@\n\nvariations\x18\x02 \x03(\x0b\x32\x1e.grnforge.scoring.v1.VariationB\x00R\nvariations\x12\x36\n\x07shuffle\x18\x03 \x01(\x0b\x32\x1c.grnforge.scoring.v1.ShuffleR\x07shuffle\"\x85\x01\n\tVariation\x12\x16\n\x06number\x18\x01 \x01(\x05R\x06number\x12\x12\n\x04seed\x18\x02 \x01(\x04R\x04seed\x12\x1a\n\x07samples\x18\x03 \x03(\rB\x00R\x07samples\x12\x30\n\x06\x64\x65sign\x18\x04 \x01(\x0b\x32\x18.grnforge.type.v1.DesignR\x06\x64\x65sign\"Z\n\x07Shuffle\x12\x16\n\x06strata\x18\x01 \x03(\rR\x06strata\x12\x14\n\x05\x61part\x18\x02 \x01(\x08R\x05\x61part\x12!\n\x0ckeep_courses\x18\x03 \x01(\x08R\x0bkeepCourses\"P\n\x0bVaryRequest\x12\x41\n\nreplicates\x18\x01 \x01(\x0b\x32\x1f.grnforge.scoring.v1.ReplicatesB\x00R\nreplicates\"\x92\x01\n\x0cVaryResponse\x12\x16\n\x06number\x18\x01 \x01(\x05R\x06number\x12\x37\n\nregulators\x18\x02 \x01(\x0b\x32\x17.grnforge.type.v1.BlockR\nregulators\x12\x31\n\x07targets\x18\x03 \x01(\x0b\x32\x17.grnforge.type.v1.BlockR\x07targets\"\xf5\x01\n\x16ScoreReplicatesRequest\x12\x41\n\nreplicates\x18\x01 \x01(\x0b\x32\x1f.grnforge.scoring.v1.ReplicatesB\x00R\nreplicates\x12\x34\n\x06models\x18\x02 \x03(\x0b\x32\x1a.grnforge.scoring.v1.ModelB\x00R\x06models\x12\x1f\n\nkeep_share\x18\x03 \x01(\x01\x42\x00R\tkeepShare\x12\x41\n\x0b\x62\x61\x63kgrounds\x18\x04 \x03(\x0b\x32\x1f.grnforge.scoring.v1.BackgroundR\x0b\x62\x61\x63kgrounds\"\xb0\x01\n\x17ScoreReplicatesResponse\x12\x16\n\x06number\x18\x01 \x01(\x05R\x06number\x12\x14\n\x05model\x18\x02 \x01(\x05R\x05model\x12/\n\x06scores\x18\x03 \x01(\x0b\x32\x17.grnforge.type.v1.BlockR\x06scores\x12\x36\n\x08progress\x18\x04 \x01(\x0b\x32\x1a.grnforge.type.v1.ProgressR\x08progress2\xbb\x02\n\x10ReplicateService\x12h\n\rMeasureDepths\x12).grnforge.scoring.v1.MeasureDepthsRequest\x1a*.grnforge.scoring.v1.MeasureDepthsResponse0\x01\x12M\n\x04Vary\x12 .grnforge.scoring.v1.VaryRequest\x1a!.grnforge.scoring.v1.VaryResponse0\x01\x12n\n\x0fScoreReplicates\x12+.grnforge.scoring.v1.ScoreReplicatesRequest\x1a,.grnforge.scoring.v1.ScoreReplicatesResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'grnforge.scoring.v1.replicate_pb2', _globals)
 if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
-  _globals['_MEASUREDEPTHSREQUEST']._serialized_start=157
-  _globals['_MEASUREDEPTHSREQUEST']._serialized_end=275
-  _globals['_MEASUREDEPTHSRESPONSE']._serialized_start=277
-  _globals['_MEASUREDEPTHSRESPONSE']._serialized_end=324
-  _globals['_REPLICATES']._serialized_start=327
-  _globals['_REPLICATES']._serialized_end=516
-  _globals['_VARIATION']._serialized_start=519
-  _globals['_VARIATION']._serialized_end=652
-  _globals['_SHUFFLE']._serialized_start=654
-  _globals['_SHUFFLE']._serialized_end=744
-  _globals['_VARYREQUEST']._serialized_start=746
-  _globals['_VARYREQUEST']._serialized_end=826
-  _globals['_VARYRESPONSE']._serialized_start=829
-  _globals['_VARYRESPONSE']._serialized_end=975
-  _globals['_SCOREREPLICATESREQUEST']._serialized_start=978
-  _globals['_SCOREREPLICATESREQUEST']._serialized_end=1156
-  _globals['_SCOREREPLICATESRESPONSE']._serialized_start=1159
-  _globals['_SCOREREPLICATESRESPONSE']._serialized_end=1335
-  _globals['_REPLICATESERVICE']._serialized_start=1338
-  _globals['_REPLICATESERVICE']._serialized_end=1653
+  _globals['_MEASUREDEPTHSREQUEST']._serialized_start=192
+  _globals['_MEASUREDEPTHSREQUEST']._serialized_end=310
+  _globals['_MEASUREDEPTHSRESPONSE']._serialized_start=312
+  _globals['_MEASUREDEPTHSRESPONSE']._serialized_end=359
+  _globals['_REPLICATES']._serialized_start=362
+  _globals['_REPLICATES']._serialized_end=551
+  _globals['_VARIATION']._serialized_start=554
+  _globals['_VARIATION']._serialized_end=687
+  _globals['_SHUFFLE']._serialized_start=689
+  _globals['_SHUFFLE']._serialized_end=779
+  _globals['_VARYREQUEST']._serialized_start=781
+  _globals['_VARYREQUEST']._serialized_end=861
+  _globals['_VARYRESPONSE']._serialized_start=864
+  _globals['_VARYRESPONSE']._serialized_end=1010
+  _globals['_SCOREREPLICATESREQUEST']._serialized_start=1013
+  _globals['_SCOREREPLICATESREQUEST']._serialized_end=1258
+  _globals['_SCOREREPLICATESRESPONSE']._serialized_start=1261
+  _globals['_SCOREREPLICATESRESPONSE']._serialized_end=1437
+  _globals['_REPLICATESERVICE']._serialized_start=1440
+  _globals['_REPLICATESERVICE']._serialized_end=1755
 # @@protoc_insertion_point(module_scope)

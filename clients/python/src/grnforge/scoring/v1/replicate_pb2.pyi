@@ -8,6 +8,7 @@ import google.protobuf.descriptor
 import google.protobuf.internal.containers
 import google.protobuf.message
 import grnforge.scoring.v1.model_pb2
+import grnforge.scoring.v1.scoring_pb2
 import grnforge.type.v1.matrix_pb2
 import grnforge.type.v1.progress_pb2
 import sys
@@ -210,23 +211,28 @@ class ScoreReplicatesRequest(google.protobuf.message.Message):
     REPLICATES_FIELD_NUMBER: builtins.int
     MODELS_FIELD_NUMBER: builtins.int
     KEEP_SHARE_FIELD_NUMBER: builtins.int
+    BACKGROUNDS_FIELD_NUMBER: builtins.int
     @property
     def replicates(self) -> global___Replicates:
-        """What to score. Models that need a survey take it from these targets."""
+        """What to score."""
     @property
     def models(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[grnforge.scoring.v1.model_pb2.Model]:
         """The models to score with."""
     keep_share: builtins.float
     """As in ScoreRequest."""
+    @property
+    def backgrounds(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[grnforge.scoring.v1.scoring_pb2.Background]:
+        """As in ScoreRequest. Shuffles need those of the real data: on a scale of its own, noise scores as high as any edge."""
     def __init__(
         self,
         *,
         replicates: global___Replicates | None = ...,
         models: collections.abc.Iterable[grnforge.scoring.v1.model_pb2.Model] | None = ...,
         keep_share: builtins.float = ...,
+        backgrounds: collections.abc.Iterable[grnforge.scoring.v1.scoring_pb2.Background] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["replicates", b"replicates"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["keep_share", b"keep_share", "models", b"models", "replicates", b"replicates"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["backgrounds", b"backgrounds", "keep_share", b"keep_share", "models", b"models", "replicates", b"replicates"]) -> None: ...
 
 global___ScoreReplicatesRequest = ScoreReplicatesRequest
 
