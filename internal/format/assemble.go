@@ -25,7 +25,9 @@ func (t *tableReader) takeAnnotationRows() {
 			}
 		}
 		named := t.options.describesSamples(label) || strings.EqualFold(label, "series") || strings.EqualFold(label, "time") || sampleAnnotationHeadings.has(label)
-		if t.hints.has(label) || !named && (len(cells) < 2 || !all(cells, isWord)) {
+		// pandas writes each level of the headings as a row, and a level may be numbers.
+		isLevel := firstRepeat(t.names) != nil && all(cells, isWhole) && (label == "" || levelHeadings.has(label) || t.endsHeadings(t.preview[1]))
+		if t.hints.has(label) || !named && !isLevel && (len(cells) < 2 || !all(cells, isWord)) {
 			return
 		}
 		if named {
@@ -34,6 +36,9 @@ func (t *tableReader) takeAnnotationRows() {
 		t.annotationRows, t.preview = append(t.annotationRows, expression.Column{Name: label, Cells: cells}), t.preview[1:]
 	}
 }
+
+// endsHeadings tells the row that holds only the heading of the labels, which pandas writes below several levels.
+func (t *tableReader) endsHeadings(r row) bool { return r.filled() == 1 && isLabelHeading(r.cell(0)) }
 
 // table turns the rows to lie gene by gene, and gives each column of text its role.
 func (t *tableReader) table() (*expression.Table, error) {

@@ -56,6 +56,7 @@ var (
 		cellbarcode condition conditions experiment patient patientid subject subjectid donor replicate
 		obs observation array`)
 	neutralHeadings = words(`id index idx name names label row rowid rowname rownames rownumber unnamed0 identifier`)
+	levelHeadings   = words(`replicate replicates rep repeat day days hour hours dose`)
 	// totalHeadings label the sums that a spreadsheet adds below or beside a table.
 	totalHeadings = words(`total totals grandtotal`)
 )

@@ -71,7 +71,9 @@ func (v varier) shuffled(ctx context.Context, seed uint64) (*typev1.Problem, err
 		} else if apart {
 			shuffle = v.null.Draw(random.New(seed, "shuffle/target", uint64(i)))
 		}
-		return shuffle.Row(m, i, func(sample int) bool { return len(v.Perturbed) > 0 && regulator >= 0 && int(v.Perturbed[sample]) == regulator })
+		return shuffle.Row(m, i, func(sample int) bool {
+			return len(v.Perturbed) > 0 && regulator >= 0 && int(v.Perturbed[sample]) == regulator
+		})
 	}
 	problem := &typev1.Problem{Regulators: given.GetRegulators(), SelfRows: given.GetSelfRows(), Design: given.GetDesign()}
 	problem.Targets = encodeRows(ctx, len(v.Self), v.Targets.Cols, func(i int) matrix.Row { return row(v.Targets, i, v.Self[i]) })
