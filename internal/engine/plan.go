@@ -25,7 +25,7 @@ type Stage struct {
 	Name string
 	// After names the stages that must be done first.
 	After []string
-	// Weight is the expected time, on any scale that the job's stages share.
+	// Weight is the expected seconds on one core. Their sum picks the job's lane.
 	Weight float64
 	// Calls lists the shards, given the results of earlier stages. There may be none.
 	Calls func(ctx context.Context, results Results) ([]Call, error)

@@ -34,5 +34,5 @@ func ComputeServices() []string {
 	for _, service := range computeServices {
 		names = append(names, service.name())
 	}
-	return slices.Sorted(slices.Values(names))
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }

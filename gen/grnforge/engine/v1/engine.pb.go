@@ -268,7 +268,7 @@ type Stage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its name, unique within the job.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// Its expected time, on any scale that the job's stages share.
+	// Its expected seconds on one core.
 	Weight float64 `protobuf:"fixed64,2,opt,name=weight,proto3" json:"weight,omitempty"`
 	// The number of its shards. Unset until the stages before it are done.
 	Shards *int32 `protobuf:"varint,3,opt,name=shards,proto3,oneof" json:"shards,omitempty"`

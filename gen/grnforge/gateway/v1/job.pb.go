@@ -123,7 +123,7 @@ type Job struct {
 	Samples *Samples `protobuf:"bytes,15,opt,name=samples,proto3" json:"samples,omitempty"`
 	// What is done to the values before any method sees them.
 	Preparation *Preparation `protobuf:"bytes,16,opt,name=preparation,proto3" json:"preparation,omitempty"`
-	// Whether the dataset was uploaded for this job alone, and is deleted with it.
+	// Whether the dataset was uploaded for this job alone, and is deleted with it unless another job is running on it.
 	OwnsDataset bool `protobuf:"varint,17,opt,name=owns_dataset,json=ownsDataset,proto3" json:"owns_dataset,omitempty"`
 	// The version of grnforge that created it.
 	Version string `protobuf:"bytes,18,opt,name=version,proto3" json:"version,omitempty"`
