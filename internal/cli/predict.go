@@ -18,6 +18,7 @@ import (
 	rnnv1 "github.com/grnforge/grnforge/gen/grnforge/rnn/v1"
 	"github.com/grnforge/grnforge/internal/dynamics"
 	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/parts"
 	"github.com/grnforge/grnforge/internal/rpc"
 	"github.com/grnforge/grnforge/services/rnn"
 )
@@ -194,7 +195,7 @@ func (c course) write(ctx context.Context, service rnnv1.RnnServiceClient, w io.
 		if err != nil {
 			return err
 		}
-		columns := tableColumns(response.GetTrajectory())
+		columns := parts.TableColumns(response.GetTrajectory())
 		times := columns[0].Numbers
 		c.times = c.times[copy(times, c.times):]
 		series := format.TableColumn{Name: "series", Texts: slices.Repeat([]string{c.name}, len(times))}

@@ -120,8 +120,8 @@ func (s *service) pageURL() string {
 }
 
 func (f *serveFlags) lockData(services []string) (*workdir.Dir, error) {
-	if len(services) == 1 {
-		return nil, errors.New("a gateway alone has no workers: name compute services too, or join a cluster with --nats")
+	if !slices.Contains(services, "scoring") || !slices.Contains(services, "ensemble") {
+		return nil, errors.New("this gateway has no workers for scoring and ensemble, which every job needs: name them too, or join a cluster with --nats")
 	}
 	if f.data == "" {
 		home, err := os.UserHomeDir()

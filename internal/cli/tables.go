@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
-	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
 	"github.com/grnforge/grnforge/internal/atomicfile"
 	"github.com/grnforge/grnforge/internal/client"
 	"github.com/grnforge/grnforge/internal/format"
+	"github.com/grnforge/grnforge/internal/parts"
 	"github.com/grnforge/grnforge/internal/rpc"
 )
 
@@ -41,7 +41,7 @@ func (o *output) saveTables(ctx context.Context, gateway client.Client, job stri
 			defer files[name].Discard()
 			o.saved = append(o.saved, name)
 		}
-		if err := format.WriteTable(files[name], tableColumns(run), isNew); err != nil {
+		if err := format.WriteTable(files[name], parts.TableColumns(run), isNew); err != nil {
 			return err
 		}
 	}
@@ -51,14 +51,6 @@ func (o *output) saveTables(ctx context.Context, gateway client.Client, job stri
 		}
 	}
 	return nil
-}
-
-func tableColumns(run *typev1.Table) []format.TableColumn {
-	columns := make([]format.TableColumn, len(run.GetColumns()))
-	for i, c := range run.GetColumns() {
-		columns[i] = format.TableColumn{Name: c.GetName(), Texts: c.GetTexts(), Numbers: c.GetNumbers()}
-	}
-	return columns
 }
 
 func (o *output) printTables(cmd *cobra.Command) {

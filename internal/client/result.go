@@ -76,7 +76,7 @@ func (f *fetch) read(ctx context.Context, c Client, request *gatewayv1.ReadResul
 
 func (f *fetch) start() (err error) {
 	if f.writer == nil {
-		f.writer, err = f.open(f.genes, columnsOf(f.Summary))
+		f.writer, err = f.open(f.genes, parts.ColumnsOf(f.Summary.GetColumns()))
 	}
 	return err
 }
@@ -87,12 +87,4 @@ func (f *fetch) write(edges network.Edges) error {
 	}
 	f.runs, f.Edges = f.runs+1, f.Edges+edges.Len()
 	return f.writer.Write(edges)
-}
-
-func columnsOf(summary *gatewayv1.Summary) []network.Column {
-	var columns []network.Column
-	for _, column := range summary.GetColumns() {
-		columns = append(columns, network.Column{Name: column.GetName(), Labels: column.GetLabels()})
-	}
-	return columns
 }

@@ -15,6 +15,10 @@ import (
 func (t *tableReader) takeAnnotationRows() {
 	for t.genesIn != GenesInColumns && len(t.preview) > 1 {
 		r := t.preview[0]
+		if len(t.annotationRows) > 0 && t.endsHeadings(r) {
+			t.preview = t.preview[1:]
+			return
+		}
 		label := r.cell(t.label + t.texts[t.label].after)
 		var cells []string
 		for i, next := 0, 0; len(cells) < len(t.names); i++ {

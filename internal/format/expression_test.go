@@ -157,6 +157,16 @@ func TestAnnotationsAreNoExpression(t *testing.T) {
 	}
 }
 
+// These are what DataFrame.to_csv writes for columns with two levels, named or not.
+func TestLevelsOfHeadingsAreNoGenes(t *testing.T) {
+	for _, head := range []string{",wt,wt,ko\n,1,2,1\n", "group,wt,wt,ko\nreplicate,1,2,1\n", "group,wt,wt,ko\nx,1,2,1\ngene,,,\n"} {
+		table, err := readTable(head+"MYC,3,4,5\nSOX2,1,2,1\n", ReadOptions{GenesIn: GenesInRows})
+		if err != nil || !slices.Equal(table.Genes, []string{"MYC", "SOX2"}) {
+			t.Errorf("%q: got %v, %v", head, table, err)
+		}
+	}
+}
+
 func TestBadTablesAreLocated(t *testing.T) {
 	long := gzipped("a\tb\n" + strings.Repeat("1\t2\n", 100))
 	for text, want := range map[string]string{

@@ -48,7 +48,7 @@ func (r Range) scale() scale {
 }
 
 func (s scale) weight(strength float32) float32 {
-	return float32(math.Abs((float64(strength) - s.zero) * s.factor))
+	return float32(max(0, (float64(strength)-s.zero)*s.factor))
 }
 
 // Identity scores a pair by its weight: its rescaled strength.

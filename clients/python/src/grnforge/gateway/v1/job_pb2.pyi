@@ -131,7 +131,7 @@ class Job(google.protobuf.message.Message):
     def preparation(self) -> grnforge.gateway.v1.inputs_pb2.Preparation:
         """What is done to the values before any method sees them."""
     owns_dataset: builtins.bool
-    """Whether the dataset was uploaded for this job alone, and is deleted with it."""
+    """Whether the dataset was uploaded for this job alone, and is deleted with it unless another job is running on it."""
     version: builtins.str
     """The version of grnforge that created it."""
     @property

@@ -176,7 +176,7 @@ export type Stage = Message<"grnforge.engine.v1.Stage"> & {
   name: string;
 
   /**
-   * Its expected time, on any scale that the job's stages share.
+   * Its expected seconds on one core.
    *
    * @generated from field: double weight = 2;
    */

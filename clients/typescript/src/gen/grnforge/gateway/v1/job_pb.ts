@@ -145,7 +145,7 @@ export type Job = Message<"grnforge.gateway.v1.Job"> & {
   preparation?: Preparation | undefined;
 
   /**
-   * Whether the dataset was uploaded for this job alone, and is deleted with it.
+   * Whether the dataset was uploaded for this job alone, and is deleted with it unless another job is running on it.
    *
    * @generated from field: bool owns_dataset = 17;
    */
