@@ -89,3 +89,7 @@ def scale_rows(folder: Path) -> Iterator[list[object]]:
         ours = grnforge("infer", *inputs, "-o", NETWORK)
         cost = [f"{check.cpu:.1f} s", f"{ours.cpu:.0f} s", f"{ours.wall:.0f} s", f"{ours.megabytes:.0f} MB"]
         yield [count, json.loads(check.output)["non_zeros"], *cost, f"{evaluate(folder)['aupr']:.3f}"]
+    few = folder / "targets.txt"
+    few.write_text("".join(pd.read_csv(folder / "features.tsv.gz", sep="\t", header=None)[1].tail(64) + "\n"))
+    shard = grnforge("infer", *inputs, "--targets", few, "--threads", 1, "-o", NETWORK)
+    yield [f"{CELLS}, 64 targets", "", "", f"{shard.cpu:.0f} s", f"{shard.wall:.0f} s", f"{shard.megabytes:.0f} MB", ""]

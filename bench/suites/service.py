@@ -101,7 +101,8 @@ def start_nats(stack: ExitStack) -> str:
         name = "n" + address.split(":")[1]
         config = SCRATCH / f"{name}.conf"
         config.write_text(
-            f'server_name: {name}\nlisten: {address}\njetstream {{store_dir: "{SCRATCH / name}", sync_interval: always}}\n'
+            f"server_name: {name}\nlisten: {address}\n"
+            f'jetstream {{store_dir: "{SCRATCH / name}", sync_interval: always}}\n'
             f"cluster {{name: bench, listen: {route}, routes: {['nats://' + r for r in routes]}}}\n"
         )
         start(stack, server, "--config", config)

@@ -34,6 +34,10 @@ func ReadEdges(name string, r io.Reader) (*network.Network, error) {
 	}
 	defer d.Close() //nolint:errcheck // it can only repeat a read's error
 
+	if isAdjacency(d.preview) {
+		return nil, d.errorf(d.preview[0].line, "the table seems to be a matrix of genes by genes; "+
+			"give a row for each edge, with getLinkList in R or stack in pandas")
+	}
 	e := &edgeReader{delimited: d, index: map[string]uint32{}, budget: memory.NewBudget()}
 	if e.edgeColumns, err = findEdgeColumns(d); err != nil {
 		return nil, err
@@ -187,4 +191,11 @@ func (e *edgeReader) applyFlags() {
 		n++
 	}
 	l.Regulator, l.Target, l.Sign, e.scores = l.Regulator[:n], l.Target[:n], l.Sign[:n], e.scores[:n]
+}
+
+// isAdjacency tells rows of a name and then only numbers, with fractions where an edge would have its target.
+func isAdjacency(rows []row) bool {
+	rows = rows[min(1, len(rows)):]
+	isScores := func(r row) bool { return len(r.cells) > 3 && isText(r.cells[0]) && all(r.cells[1:], isNumber) }
+	return count(rows, isScores) == len(rows) && slices.ContainsFunc(column(rows, 1), isFraction)
 }

@@ -20,8 +20,8 @@ func rowOf(n int, value func(i int) float64) matrix.Matrix {
 	return matrix.FromDense(n, values)
 }
 
-func shuffled(n *Null, seed uint64, m matrix.Matrix, stays func(int) bool) []float32 {
-	row := n.Draw(random.New(seed, "test")).Row(m, 0, stays)
+func shuffled(n *Null, m matrix.Matrix, stays func(int) bool) []float32 {
+	row := n.Draw(random.New(1, "test")).Row(m, 0, stays)
 	return matrix.Matrix{Cols: m.Cols, Rows: []matrix.Row{row}}.Dense(make([]float32, m.Cols), 0)
 }
 
@@ -45,7 +45,7 @@ func TestRefineKeepsTiesTogetherAndRunsLargeEnough(t *testing.T) {
 func TestValuesMoveOnlyWithinTheirStrata(t *testing.T) {
 	m := rowOf(40, func(i int) float64 { return float64(i) })
 	strata := Group(All(40), func(i int) int { return i % 2 }).Labels(40)
-	got := shuffled(NewNull(40, strata, nil), 1, m, func(i int) bool { return i == 7 })
+	got := shuffled(NewNull(40, strata, nil), m, func(i int) bool { return i == 7 })
 	for i, value := range got {
 		if int(value)%2 != i%2 {
 			t.Errorf("sample %d has the value of sample %v", i, value)
@@ -57,7 +57,7 @@ func TestValuesMoveOnlyWithinTheirStrata(t *testing.T) {
 }
 
 func TestManySeriesChangePlacesWhole(t *testing.T) {
-	got := shuffled(NewNull(80, nil, courses(8, 10)), 1, rowOf(80, func(i int) float64 { return float64(i) }), never)
+	got := shuffled(NewNull(80, nil, courses(8, 10)), rowOf(80, func(i int) float64 { return float64(i) }), never)
 	for i, value := range got {
 		if want := got[i-i%10] + float32(i%10); value != want || int(value)%10 != i%10 {
 			t.Fatalf("a series was broken up: %v", got)
@@ -72,7 +72,7 @@ func TestALoneSeriesKeepsItsTrendAndRoughness(t *testing.T) {
 	const n = 50
 	null := NewNull(n, nil, courses(1, n))
 	cubic := rowOf(n, func(i int) float64 { return math.Pow(float64(i)/n-0.3, 3) })
-	for i, value := range shuffled(null, 1, cubic, never) {
+	for i, value := range shuffled(null, cubic, never) {
 		if math.Abs(float64(value-cubic.At(0, i))) > 1e-6 {
 			t.Fatalf("point %d of a cubic became %v", i, value)
 		}
@@ -85,7 +85,7 @@ func TestALoneSeriesKeepsItsTrendAndRoughness(t *testing.T) {
 	}
 	rng, level := random.New(1, "walk"), 0.0
 	walk := rowOf(n, func(int) float64 { level += rng.NormFloat64(); return level })
-	got := shuffled(null, 1, walk, never)
+	got := shuffled(null, walk, never)
 	// A permutation would make a walk of 50 steps about 17 times as rough.
 	if ratio := roughness(got) / roughness(walk.Rows[0].Values); ratio < 0.7 || ratio > 1.4 || slices.Equal(got, walk.Rows[0].Values) {
 		t.Errorf("the shuffled walk is %.2f times as rough", ratio)

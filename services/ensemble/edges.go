@@ -31,7 +31,8 @@ func (c *combination) sendEdges(ctx context.Context, scores matrix.Matrix, cut b
 	lists := c.choose(scores)
 	counts := &ensemblev1.Counts{Cut: cut || lists[0].Cut, Columns: columns}
 	if significance != nil {
-		layout.Further, counts.Columns = append(layout.Further, significance.evidence), append(columns, &typev1.EdgeColumn{Name: "fdr"})
+		layout.Further = append(layout.Further, significance.evidence)
+		counts.Columns = append(counts.Columns, &typev1.EdgeColumn{Name: "fdr"})
 		for i, list := range lists {
 			lists[i] = significance.passing(list)
 			counts.Cut = counts.GetCut() && len(lists[i].Cols) == len(list.Cols)
