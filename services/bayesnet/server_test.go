@@ -31,19 +31,6 @@ func planted() *bayesnetv1.Task {
 	}}
 }
 
-func collect[M any](stream interface{ Recv() (*M, error) }, err error) (all []*M, _ error) {
-	if err != nil {
-		return nil, err
-	}
-	for message, err := range rpc.Messages(stream) {
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, message)
-	}
-	return all, nil
-}
-
 func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -56,7 +43,7 @@ func TestSearchStreamsBestScoresAndThenTheGraph(t *testing.T) {
 	for _, options := range []*bayesnetv1.SagaOptions{nil, {States: proto.Int32(3)}} {
 		task := planted()
 		task.Options = options
-		responses, err := collect(client.Search(t.Context(), &bayesnetv1.SearchRequest{Task: task}))
+		responses, err := nodetest.Collect(client.Search(t.Context(), &bayesnetv1.SearchRequest{Task: task}))
 		check(t, err)
 		outcome, arcs := responses[len(responses)-2].GetOutcome(), responses[len(responses)-1].GetArcs()
 		if !slices.Equal(arcs.GetPairs().GetRegulators(), []uint32{0, 1}) || !slices.Equal(arcs.GetSigns(), []int32{1, -1}) || slices.Contains(arcs.GetDecided(), false) {
@@ -73,7 +60,7 @@ func TestResamplesDoNotDependOnTheirShards(t *testing.T) {
 	votes := func(first, count int32) (all []*typev1.Part) {
 		task := planted()
 		task.Options = &bayesnetv1.SagaOptions{Parents: proto.Int32(1)} // so that the two regulators compete
-		responses, err := collect(client.Resample(t.Context(), &bayesnetv1.ResampleRequest{Task: task, First: first, Count: count}))
+		responses, err := nodetest.Collect(client.Resample(t.Context(), &bayesnetv1.ResampleRequest{Task: task, First: first, Count: count}))
 		check(t, err)
 		for _, response := range responses {
 			if response.GetVotes() != nil {
@@ -86,13 +73,13 @@ func TestResamplesDoNotDependOnTheirShards(t *testing.T) {
 	if !proto.Equal(whole, &bayesnetv1.TallyRequest{Votes: append(votes(0, 15), votes(15, 25)...), Resamples: 40}) {
 		t.Error("two shards give other votes than one")
 	}
-	tally, err := collect(client.Tally(t.Context(), whole))
+	tally, err := nodetest.Collect(client.Tally(t.Context(), whole))
 	check(t, err)
 	if s := tally[0].GetStrengths(); len(s) != 2 || s[0]+s[1] < 0.999 || s[0]+s[1] > 1.001 || !slices.Equal(tally[0].GetDirections(), []float32{1, 1}) {
 		t.Errorf("got %v", tally)
 	}
 	for _, bad := range []*bayesnetv1.TallyRequest{{Votes: whole.GetVotes(), Resamples: 3}, {Votes: []*typev1.Part{parts.Inline([]byte("short"))}, Resamples: 1}} {
-		if _, err := collect(client.Tally(t.Context(), bad)); !rpc.InvalidRequest.Is(err) {
+		if _, err := nodetest.Collect(client.Tally(t.Context(), bad)); !rpc.InvalidRequest.Is(err) {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -124,7 +111,7 @@ func TestBadTasksAreRefused(t *testing.T) {
 	} {
 		task := planted()
 		change(task)
-		if _, err := collect(client.Search(t.Context(), &bayesnetv1.SearchRequest{Task: task})); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := nodetest.Collect(client.Search(t.Context(), &bayesnetv1.SearchRequest{Task: task})); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

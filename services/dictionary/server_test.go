@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -15,22 +14,8 @@ import (
 	"github.com/grnforge/grnforge/internal/matrix"
 	"github.com/grnforge/grnforge/internal/node/nodetest"
 	"github.com/grnforge/grnforge/internal/parts"
-	"github.com/grnforge/grnforge/internal/rpc"
 	"github.com/grnforge/grnforge/internal/simulate"
 )
-
-func collect[M any](stream grpc.ServerStreamingClient[M], err error) (all []*M, _ error) {
-	if err != nil {
-		return nil, err
-	}
-	for message, err := range rpc.Messages(stream) {
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, message)
-	}
-	return all, nil
-}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -49,7 +34,7 @@ func learn(t *testing.T, client dictionaryv1.DictionaryServiceClient, request *d
 	var fit *dictionaryv1.Fit
 	var errs []float64
 	var atoms, coefficients, correlations []*typev1.Block
-	for _, response := range must(collect(client.Learn(t.Context(), request))) {
+	for _, response := range must(nodetest.Collect(client.Learn(t.Context(), request))) {
 		switch content := response.GetContent().(type) {
 		case *dictionaryv1.LearnResponse_Iteration:
 			errs = append(errs, content.Iteration.GetError())
@@ -86,7 +71,7 @@ func TestAtomsAreThePlantedRegulators(t *testing.T) {
 		}
 		var atoms []*dictionaryv1.Atom
 		var activities []float32
-		for _, response := range must(collect(client.Describe(t.Context(), request))) {
+		for _, response := range must(nodetest.Collect(client.Describe(t.Context(), request))) {
 			if atom := response.GetAtom(); atom != nil {
 				atoms = append(atoms, atom)
 			}
@@ -132,7 +117,7 @@ func TestBadRequestsAreRefused(t *testing.T) {
 		"at most 524288 samples":        {Problem: &typev1.Problem{Regulators: zeros(2, 1<<20), Targets: zeros(5, 1<<20)}},
 		"problem":                       {},
 	} {
-		_, err := collect(client.Learn(t.Context(), request))
+		_, err := nodetest.Collect(client.Learn(t.Context(), request))
 		refused(want, err)
 	}
 
@@ -145,11 +130,11 @@ func TestBadRequestsAreRefused(t *testing.T) {
 		"other numbers of targets": {Models: []*dictionaryv1.Model{good, huge}},
 		"the limit is":             {Models: []*dictionaryv1.Model{huge, huge}},
 	} {
-		_, err := collect(client.Score(t.Context(), request))
+		_, err := nodetest.Collect(client.Score(t.Context(), request))
 		refused(want, err)
 	}
 	for want, model := range map[string]*dictionaryv1.Model{"no coefficient": empty, "not learned from this problem": huge} {
-		_, err := collect(client.Describe(t.Context(), &dictionaryv1.DescribeRequest{Problem: problem, Models: []*dictionaryv1.Model{model}}))
+		_, err := nodetest.Collect(client.Describe(t.Context(), &dictionaryv1.DescribeRequest{Problem: problem, Models: []*dictionaryv1.Model{model}}))
 		refused(want, err)
 	}
 }

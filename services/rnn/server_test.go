@@ -20,7 +20,6 @@ import (
 	"github.com/grnforge/grnforge/internal/format"
 	"github.com/grnforge/grnforge/internal/node/nodetest"
 	"github.com/grnforge/grnforge/internal/parts"
-	"github.com/grnforge/grnforge/internal/rpc"
 	"github.com/grnforge/grnforge/internal/simulate"
 	"github.com/grnforge/grnforge/services/rnn"
 )
@@ -30,19 +29,6 @@ func check(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-func collect[M any](stream grpc.ServerStreamingClient[M], err error) (all []*M, _ error) {
-	if err != nil {
-		return nil, err
-	}
-	for message, err := range rpc.Messages(stream) {
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, message)
-	}
-	return all, nil
 }
 
 func quick() *rnnv1.RnnOptions {
@@ -64,7 +50,7 @@ func paper(t *testing.T) (*simulate.Benchmark, *rnnv1.Task) {
 
 func TestSearchStreamsAnImprovingFront(t *testing.T) {
 	_, task := paper(t)
-	responses, err := collect(rnnv1.NewRnnServiceClient(nodetest.Start(t)).Search(t.Context(), &rnnv1.SearchRequest{Task: task}))
+	responses, err := nodetest.Collect(rnnv1.NewRnnServiceClient(nodetest.Start(t)).Search(t.Context(), &rnnv1.SearchRequest{Task: task}))
 	check(t, err)
 	least, fronts := math.Inf(1), 0
 	for _, response := range responses {
@@ -94,9 +80,9 @@ func TestPredictTakesAJobsTablesAsTheyAre(t *testing.T) {
 	}})
 	check(t, err)
 	check(t, gateway.Await(ctx, job.GetName(), func(*gatewayv1.JobProgress) {}))
-	tables, err := collect(gateway.ReadTables(ctx, &gatewayv1.ReadTablesRequest{Name: job.GetName()}))
+	tables, err := nodetest.Collect(gateway.ReadTables(ctx, &gatewayv1.ReadTablesRequest{Name: job.GetName()}))
 	check(t, err)
-	responses, err := collect(rnnv1.NewRnnServiceClient(conn).Predict(ctx, &rnnv1.PredictRequest{Tables: tables}))
+	responses, err := nodetest.Collect(rnnv1.NewRnnServiceClient(conn).Predict(ctx, &rnnv1.PredictRequest{Tables: tables}))
 	check(t, err)
 	for gene, column := range responses[0].GetTrajectory().GetColumns()[1:] {
 		if got, want := column.GetNumbers()[49], float64(b.Table.Values.At(gene, 49)); math.Abs(got-want) > 1e-5 {
@@ -112,7 +98,7 @@ func TestBlocksOfTargetsDoNotChangeTheResult(t *testing.T) {
 			lo, hi := block[0], block[1]
 			_, task := paper(t)
 			task.Targets, task.Problem.Targets, task.Problem.SelfRows = task.Targets[lo:hi], parts.Slice(task.Problem.Targets, lo, hi), task.Problem.SelfRows[lo:hi]
-			responses, err := collect(service.FitGenes(t.Context(), &rnnv1.FitGenesRequest{Task: task, TargetsBefore: int32(lo), TargetsAfter: int32(5 - hi)}))
+			responses, err := nodetest.Collect(service.FitGenes(t.Context(), &rnnv1.FitGenesRequest{Task: task, TargetsBefore: int32(lo), TargetsAfter: int32(5 - hi)}))
 			check(t, err)
 			for _, response := range responses {
 				if response.GetPiece() != nil {
@@ -139,7 +125,7 @@ func TestAPerturbedGeneIsNotFitted(t *testing.T) {
 	var model bytes.Buffer
 	check(t, b.Further[0].Write(&model))
 	service := rnnv1.NewRnnServiceClient(nodetest.Start(t))
-	knockout, err := collect(service.Predict(t.Context(), &rnnv1.PredictRequest{File: model.Bytes(), Knockouts: []string{"G3"}}))
+	knockout, err := nodetest.Collect(service.Predict(t.Context(), &rnnv1.PredictRequest{File: model.Bytes(), Knockouts: []string{"G3"}}))
 	check(t, err)
 	for gene, column := range knockout[0].GetTrajectory().GetColumns()[1:] {
 		for k, value := range column.GetNumbers() {
@@ -151,7 +137,7 @@ func TestAPerturbedGeneIsNotFitted(t *testing.T) {
 	for _, series := range problem.GetDesign().GetSeries() {
 		problem.Design.Perturbed = append(problem.Design.Perturbed, []int32{-1, -1, -1, 2}[series])
 	}
-	responses, err := collect(service.Search(t.Context(), &rnnv1.SearchRequest{Task: task}))
+	responses, err := nodetest.Collect(service.Search(t.Context(), &rnnv1.SearchRequest{Task: task}))
 	check(t, err)
 	if run := responses[len(responses)-1].GetRun().GetModels(); run[len(run)-1].GetEdges() != 12 || run[len(run)-1].GetError() > 1e-12 {
 		t.Errorf("got %v, want an exact fit with 12 edges", run[len(run)-1])
@@ -177,13 +163,13 @@ func TestBadRequests(t *testing.T) {
 	} {
 		_, task := paper(t)
 		spoil(task)
-		_, err := collect(service.FitGenes(t.Context(), &rnnv1.FitGenesRequest{Task: task}))
+		_, err := nodetest.Collect(service.FitGenes(t.Context(), &rnnv1.FitGenesRequest{Task: task}))
 		refused(want, err)
 	}
 	_, task := paper(t)
-	_, err := collect(service.Pool(t.Context(), &rnnv1.PoolRequest{Task: task, Runs: []*rnnv1.Front{{Models: []*rnnv1.Candidate{{Parameters: make([]float64, 40)}}}}}))
+	_, err := nodetest.Collect(service.Pool(t.Context(), &rnnv1.PoolRequest{Task: task, Runs: []*rnnv1.Front{{Models: []*rnnv1.Candidate{{Parameters: make([]float64, 40)}}}}}))
 	refused("parameter 1 is 0, want 1 to 20", err)
-	_, err = collect(service.Predict(t.Context(), &rnnv1.PredictRequest{Tables: []*typev1.Table{{Name: "activities"}}}))
+	_, err = nodetest.Collect(service.Predict(t.Context(), &rnnv1.PredictRequest{Tables: []*typev1.Table{{Name: "activities"}}}))
 	refused("no rows of rnn-model", err)
 }
 

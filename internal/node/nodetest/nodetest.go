@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/grnforge/grnforge/internal/node"
+	"github.com/grnforge/grnforge/internal/rpc"
 )
 
 // Start returns an in-memory connection to all services, which stop with the test.
@@ -21,4 +22,18 @@ func Start(tb testing.TB) *grpc.ClientConn {
 	}
 	tb.Cleanup(n.Close)
 	return n.Conn
+}
+
+// Collect returns all messages of a call's stream, or its error.
+func Collect[M any](stream grpc.ServerStreamingClient[M], err error) (all []*M, _ error) {
+	if err != nil {
+		return nil, err
+	}
+	for message, err := range rpc.Messages(stream) {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, message)
+	}
+	return all, nil
 }
