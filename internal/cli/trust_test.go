@@ -88,6 +88,16 @@ func TestFurtherColumnsLeaveTheRankingAsItIs(t *testing.T) {
 	wantText(t, again, "sign\tknown\tstability\tfdr\n", "\t"+columns["stability"][9]+"\t"+columns["fdr"][9]+"\n")
 }
 
+func TestRatesLeaveActivityOut(t *testing.T) {
+	s := simulated(t, "hill", "--genes", "40", "--regulators", "16", "--samples", "40")
+	args := []string{"infer", s.expression, "--regulators", s.regulators, "--fdr", "1", "--permutations", "2"}
+	for _, methods := range []string{"auto", "auto,saga"} {
+		_, summary := run(t, append(args, "--method", methods)...)
+		wantText(t, summary, "in place of activity")
+	}
+	refused(t, "does not go with activity", append(args, "--method", "activity")...)
+}
+
 func TestNoEdgeIsAnAnswer(t *testing.T) {
 	args := twelveGenes(t, "", 40, func(*rand.Rand, int, []float64) string { return "" })
 	network, summary := run(t, slices.Concat([]string{"infer", "--method", "ridge", "--fdr", "0.01"}, args)...)

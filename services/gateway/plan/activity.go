@@ -16,7 +16,16 @@ func init() {
 	}, addActivity})
 }
 
+// estimatesRates tells a job that shuffles targets. An activity is built from its regulator's true
+// targets and lifts the genes that resemble them, which no shuffle repeats, so the rates would be too low.
+func (p *Plan) estimatesRates() bool {
+	return p.job.GetJob().GetFdr() > 0 && p.job.GetJob().GetComparison() == nil
+}
+
 func addActivity(p *Plan) error {
+	if p.estimatesRates() {
+		return rpc.InvalidRequest.Errorf("--fdr does not go with activity, whose errors no shuffle can count: use auto")
+	}
 	if p.shape.regulators < activityRegulators {
 		return rpc.UnsuitableData.Errorf("activity needs %d or more regulators, and there are %d", activityRegulators, p.shape.regulators)
 	}

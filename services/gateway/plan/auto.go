@@ -22,7 +22,12 @@ func init() {
 
 // addAuto adds the members of the default ensemble that suit the job's design, and notes which.
 func addAuto(p *Plan) error {
-	for _, m := range p.withKnockouts(p.withDynamics(p.shape.staticMembers(p.suitsActivity()))) {
+	withActivity := p.suitsActivity()
+	if withActivity && p.estimatesRates() {
+		withActivity = false
+		p.notes = append(p.notes, "auto used a strong ridge in place of activity, whose errors no shuffle can count.")
+	}
+	for _, m := range p.withKnockouts(p.withDynamics(p.shape.staticMembers(withActivity))) {
 		p.models = append(p.models, p.skippingZeros(m))
 	}
 	return nil
