@@ -17,7 +17,7 @@ const (
 	Exact Match = iota
 	// ByID is an exact match of a gene's second name.
 	ByID
-	// Loose ignores case, an identifier's version and R's respelling, and is the only such match.
+	// Loose ignores case, an identifier's version, R's respelling and the other half of a joined name, and is the only such match.
 	Loose
 	// Ambiguous is no match: the name is loosely that of several genes.
 	Ambiguous
@@ -26,28 +26,38 @@ const (
 
 // Index finds genes by name.
 type Index struct {
-	names, ids, loose map[string]int
+	names, ids, loose, halves map[string]int
 }
 
 // NewIndex indexes distinct names, and second names, which may be nil or empty.
 func NewIndex(genes, ids []string) Index {
-	x := Index{names: make(map[string]int, len(genes)), ids: make(map[string]int, len(ids)), loose: make(map[string]int, len(genes))}
+	x := Index{
+		names: make(map[string]int, len(genes)), ids: make(map[string]int, len(ids)),
+		loose: make(map[string]int, len(genes)), halves: map[string]int{},
+	}
 	add := func(exact map[string]int, names []string) {
 		for row, name := range names {
 			if name == "" {
 				continue
 			}
 			exact[name] = row
-			key := Loosely(name)
-			if other, taken := x.loose[key]; taken && other != row {
-				row = -1
+			claim(x.loose, Loosely(name), row)
+			for _, half := range Halves(name) {
+				claim(x.halves, half, row)
 			}
-			x.loose[key] = row
 		}
 	}
 	add(x.names, genes)
 	add(x.ids, ids)
 	return x
+}
+
+// claim gives a key to a row, or to -1 if several want it.
+func claim(rows map[string]int, key string, row int) {
+	if other, taken := rows[key]; taken && other != row {
+		row = -1
+	}
+	rows[key] = row
 }
 
 // Find returns a gene's row, or -1.
@@ -61,6 +71,9 @@ func (x Index) Find(name string) (int, Match) {
 	row, found := x.loose[Loosely(name)]
 	if !found {
 		row, found = x.loose[inR(Loosely(name))]
+	}
+	if !found {
+		row, found = x.halves[Loosely(name)]
 	}
 	switch {
 	case !found:
@@ -81,6 +94,24 @@ func Loosely(name string) string {
 		return name[:dot]
 	}
 	return name
+}
+
+// joined matches a symbol and an identifier in one name: A1BG|1, A1BG (1), ENSG00000121410_A1BG or A1BG:ENSG00000121410.
+var joined = regexp.MustCompile(`^([^|]+)\|([^|]+)$|^(\S+) \((\d+|` + ensembl + `)\)$|^(` + ensembl + `)[_: -]+(.+)$|^(.+?)[_: -]+(` + ensembl + `)$`)
+
+const ensembl = `ENS[A-Z]*G\d{6,}(?:\.\d+)?`
+
+// Halves returns, loosely, the two parts of a joined name, and nothing for any other.
+func Halves(name string) (halves []string) {
+	if !strings.ContainsAny(name, "|(") && (!strings.Contains(name, "ENS") || !strings.ContainsAny(name, "_: -")) {
+		return nil // Most names need no slow pattern.
+	}
+	for i, half := range joined.FindStringSubmatch(name) {
+		if i > 0 && half != "" {
+			halves = append(halves, Loosely(strings.TrimSpace(half)))
+		}
+	}
+	return halves
 }
 
 // inR spells a name in lower case as read.csv does in a header: nkx2-5 is nkx2.5, and 7sk is x7sk.

@@ -42,7 +42,7 @@ func (t *tableReader) takeAnnotationRows() {
 }
 
 // endsHeadings tells the row that holds only the heading of the labels, which pandas writes below several levels.
-func (t *tableReader) endsHeadings(r row) bool { return r.filled() == 1 && isLabelHeading(r.cell(0)) }
+func (t *tableReader) endsHeadings(r row) bool { return r.filled() == 1 && IsLabelHeading(r.cell(0)) }
 
 // table turns the rows to lie gene by gene, and gives each column of text its role.
 func (t *tableReader) table() (*expression.Table, error) {

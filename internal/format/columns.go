@@ -70,17 +70,17 @@ func knownText(cell string) string {
 func takeSamplesHeader(d *delimited) row {
 	width := usualWidth(d.preview)
 	at := max(0, slices.IndexFunc(d.preview, func(r row) bool { return r.filled() >= min(2, width-1) }))
-	if width > 1 && at+1 < len(d.preview) && d.preview[at].filled() < width && d.preview[at+1].cell(0) != "" && isLabelHeading(d.preview[at+1].cell(0)) {
+	if width > 1 && at+1 < len(d.preview) && d.preview[at].filled() < width && d.preview[at+1].cell(0) != "" && IsLabelHeading(d.preview[at+1].cell(0)) {
 		at++ // a title, or headings that span columns
 	}
 	header := d.preview[at]
-	if len(d.comment.cells) >= width && d.comment.line == header.line-1 && isLabelHeading(d.comment.cell(0)) && !isLabelHeading(header.cell(0)) {
+	if len(d.comment.cells) >= width && d.comment.line == header.line-1 && IsLabelHeading(d.comment.cell(0)) && !IsLabelHeading(header.cell(0)) {
 		d.preview = d.preview[at:]
 		return d.comment // as in #SampleID
 	}
 	d.preview = d.preview[at+1:]
 	if header.cell(0) != "" && slices.ContainsFunc(d.preview, func(r row) bool { return len(r.cells) == len(header.cells)+1 }) &&
-		!isLabelHeading(header.cell(0)) && isDistinct(column(d.preview, 0)) {
+		!IsLabelHeading(header.cell(0)) && isDistinct(column(d.preview, 0)) {
 		header.cells = slices.Insert(header.cells, 0, "") // R leaves out the cell above the row names
 	}
 	return header

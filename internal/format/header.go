@@ -46,7 +46,7 @@ func isAllText(r row) bool { return r.filled() > 0 && count(r.cells, isText) == 
 
 // isData tells a row of values from a header, whose names may be numbers too: times, or Entrez identifiers.
 func isData(r row, below []row, hints nameSet) bool {
-	if len(r.cells) == 0 || isLabelHeading(r.cells[0]) || strings.EqualFold(r.cells[0], "time") {
+	if len(r.cells) == 0 || IsLabelHeading(r.cells[0]) || strings.EqualFold(r.cells[0], "time") {
 		return false
 	}
 	if !most(r.cells[min(1, len(r.cells)-1):], isNumber) {

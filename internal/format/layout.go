@@ -95,7 +95,7 @@ func (o ReadOptions) describesSamples(heading string) bool {
 func holdsText(heading string, cells []string, position int, afterValues bool, hints nameSet) bool {
 	known := count(cells, func(cell string) bool { return !isMissing(cell) })
 	switch {
-	case position > 0 && !isLabelHeading(heading) && most(cells, withUnit.MatchString) && isVaried(cells):
+	case position > 0 && !IsLabelHeading(heading) && most(cells, withUnit.MatchString) && isVaried(cells):
 		return false // measurements, whose unit is an error
 	case 2*count(cells, isWord) > known && (!hints.has(heading) || position == 0):
 		return true
@@ -107,7 +107,7 @@ func holdsText(heading string, cells []string, position int, afterValues bool, h
 		return false
 	}
 	// Among the values fewer headings count, since the fly has a gene called row.
-	names := isLabelHeading(heading)
+	names := IsLabelHeading(heading)
 	if afterValues {
 		names = geneHeadings.has(heading) || sampleHeadings.has(heading) || plain(heading) == "id" || plain(heading) == "index"
 	}

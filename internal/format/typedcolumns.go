@@ -101,7 +101,7 @@ func findTypedLayout(columns []TypedColumn, o ReadOptions) (l typedLayout, err e
 			l.annotations = append(l.annotations, *c)
 		case c.IsWhole && c.Name == "":
 			rowNumbers = c // or identifiers, if there are no other labels
-		case c.IsNumeric && !c.IsIndex && (!c.IsWhole || !geneHeadings.has(c.Name) && (i > 0 || !isLabelHeading(c.Name))):
+		case c.IsNumeric && !c.IsIndex && (!c.IsWhole || !geneHeadings.has(c.Name) && (i > 0 || !IsLabelHeading(c.Name))):
 			if totalHeadings.has(c.Name) {
 				return l, fmt.Errorf("column %s: %w", shown(c.Name), errTotal)
 			}

@@ -2,6 +2,7 @@ package format
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -145,9 +146,13 @@ func newNameSet(names []string) nameSet {
 	return set
 }
 
-func (s nameSet) has(name string) bool { return len(s) > 0 && (s[name] || s[expression.Loosely(name)]) }
+func (s nameSet) has(name string) bool {
+	return len(s) > 0 && (s[name] || s[expression.Loosely(name)] ||
+		slices.ContainsFunc(expression.Halves(name), func(half string) bool { return s[half] }))
+}
 
-func isLabelHeading(heading string) bool {
+// IsLabelHeading reports whether a heading is that of a column of genes or samples.
+func IsLabelHeading(heading string) bool {
 	lower := strings.ToLower(heading)
 	return heading == "" || geneHeadings.has(heading) || sampleHeadings.has(heading) || neutralHeadings.has(heading) ||
 		strings.HasSuffix(lower, "_id") || strings.HasSuffix(lower, " id")

@@ -25,8 +25,8 @@ func (r *resolver) lookup(role string, names []string) []int {
 		}
 	}
 	r.remark("Matched "+role+" by a gene's second name", inexact[expression.ByID])
-	r.remark("Matched "+role+" ignoring case and version", inexact[expression.Loose])
-	r.remark("Did not match "+role+" that fit several genes if case is ignored", inexact[expression.Ambiguous])
+	r.remark("Matched "+role+" ignoring case, version or half of a joined name", inexact[expression.Loose])
+	r.remark("Did not match "+role+" that fit several genes and none exactly", inexact[expression.Ambiguous])
 	if len(inexact[expression.Absent]) < len(names) {
 		dates := slices.DeleteFunc(expression.Dates(names), r.index.Has)
 		r.remark("Did not match "+role+" that a spreadsheet seems to have turned into dates", dates)

@@ -151,7 +151,7 @@ func storeRankings(w *engine.Writer, rankings []namedRanking) (*gatewayv1.Datase
 		}
 	}
 	a := account{&gatewayv1.Account{}}
-	a.remark("Matched genes between rankings ignoring case and version", respelled)
+	a.remark("Matched genes between rankings ignoring case, version or half of a joined name", respelled)
 	a.omit("edges from a gene to itself", distinct(loops))
 	a.remark("Took negative scores as the worst, not as repression, in rankings that are not sorted by magnitude", negative)
 	a.remark(`Took larger scores as better in rankings whose scores rise; head the column "rank" or "pvalue" if smaller ones are`, rising)

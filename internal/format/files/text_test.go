@@ -104,6 +104,8 @@ func readFolder(t *testing.T, changes map[string]string) (*expression.Table, err
 
 func TestTenXFolder(t *testing.T) {
 	for _, changes := range []map[string]string{
+		{"genes.tsv": "gene_id\tsymbol\n" + tenXGenes, "barcodes.tsv": "\"x\"\n" + tenXBarcodes},
+		{"barcodes.tsv": "0\n" + tenXBarcodes},
 		{"README": "other files do no harm", "matrix.mtx.gz": "nor does a twin"},
 		{"matrix.mtx": "%%MatrixMarket matrix coordinate real general\n2 3 2\n1 1 5\n2 3 1.5"},
 	} {
@@ -112,7 +114,7 @@ func TestTenXFolder(t *testing.T) {
 	for cause, changes := range map[string]map[string]string{
 		"it has no barcodes.tsv":                         {"barcodes.tsv": ""},
 		"more than one 10x matrix":                       {"other_matrix.mtx": matrixMarket},
-		"3 by 2, but there are 4 features":               {"genes.tsv": "id\tname\n" + tenXGenes},
+		"3 by 2, but there are 4 features":               {"genes.tsv": "ENSG0\tZ\n" + tenXGenes},
 		"matrix.mtx:6: the file is cut short":            {"matrix.mtx": strings.TrimSuffix(matrixMarket, "1 1  3\n")},
 		"matrix.mtx:4: row 4, column 2 lies outside":     {"matrix.mtx": strings.Replace(matrixMarket, "3 2 1.5", "4 2 1.5", 1)},
 		"matrix.mtx:5: want a row, a column and a value": {"matrix.mtx": strings.Replace(matrixMarket, "1 1 2", "1 1", 1)},

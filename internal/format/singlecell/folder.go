@@ -7,6 +7,7 @@ import (
 	"io"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/grnforge/grnforge/internal/expression"
@@ -118,8 +119,17 @@ func (f *Folder) Table(options format.ReadOptions) (*expression.Table, error) {
 	if err := f.Complete(); err != nil {
 		return nil, err
 	}
-	genes, samples := len(f.features.names), len(f.barcodes)
 	shape := [2]int{f.entries.rows, f.entries.columns}
+	if names := &f.features; hasHeader(names.ids, shape) {
+		if len(names.types) == len(names.ids) {
+			names.types = names.types[1:]
+		}
+		names.ids, names.names = names.ids[1:], names.names[1:]
+	}
+	if hasHeader(f.barcodes, shape) {
+		f.barcodes = f.barcodes[1:]
+	}
+	genes, samples := len(f.features.names), len(f.barcodes)
 	turned := shape != [2]int{genes, samples} // as SciPy writes an AnnData's X
 	if turned && shape != [2]int{samples, genes} {
 		return nil, fmt.Errorf("the matrix is %d by %d, but there are %d features and %d barcodes", shape[0], shape[1], genes, samples)
@@ -143,6 +153,14 @@ func (f *Folder) Table(options format.ReadOptions) (*expression.Table, error) {
 		return nil
 	})
 	return t, err
+}
+
+// hasHeader reports whether a list is one line too long and starts with a heading, or with what R and pandas write for none.
+func hasHeader(list []string, shape [2]int) bool {
+	if !slices.Contains(shape[:], len(list)-1) {
+		return false
+	}
+	return format.IsLabelHeading(list[0]) || list[0] == "x" || list[0] == "V1" || list[0] == "0" && !slices.Contains(list, "1")
 }
 
 type numberedLines struct {
