@@ -67,8 +67,9 @@ func (w *Writer) Append(message proto.Message) error {
 		return err
 	}
 	rest := messages
-	for ; len(rest) >= parts.UsualBytes; rest = rest[parts.UsualBytes:] {
-		w.cut(rest[:parts.UsualBytes])
+	// A part that is a whole chunk is read without a copy.
+	for ; len(rest) >= chunkBytes; rest = rest[chunkBytes:] {
+		w.cut(rest[:chunkBytes])
 	}
 	if w.messages = messages; len(rest) < len(messages) {
 		w.messages = messages[:copy(messages, rest)]
@@ -99,8 +100,8 @@ func (w *Writer) add(data []byte) *typev1.Location {
 	location := &typev1.Location{Object: w.object, Offset: w.size, Size: int64(len(data))}
 	for len(data) > 0 {
 		n := min(len(data), chunkBytes-len(w.chunk))
-		if w.chunk == nil && w.size > 0 {
-			w.chunk = make([]byte, 0, chunkBytes) // Only the first is likely to stay small.
+		if w.chunk == nil && (w.size > 0 || n > chunkBytes/8) {
+			w.chunk = make([]byte, 0, chunkBytes) // Only a first chunk that starts small is likely to stay so.
 		}
 		w.chunk, w.size, data = append(w.chunk, data[:n]...), w.size+int64(n), data[n:]
 		if len(w.chunk) == chunkBytes {

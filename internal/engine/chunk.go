@@ -20,6 +20,8 @@ const (
 	chunkBytes = 1000 << 10
 	// spareBytes of the disk are left for the puts under way and for the records, so that jobs can still end and be deleted.
 	spareBytes = 2 * maxPuts * chunkBytes
+	// unreadChunks is enough for the scores, or the edges, of a bacterial genome.
+	unreadChunks = 24
 )
 
 func chunkSubject(object string, index int64) string {
@@ -37,10 +39,19 @@ func (e *Engine) putChunk(ctx context.Context, object string, index int64, data 
 		}
 	}
 	storedBytes.Add(float64(len(data)))
-	return e.publish(ctx, chunkSubject(object, index), data)
+	subject := chunkSubject(object, index)
+	err := e.publish(ctx, subject, data)
+	if err == nil && e.oneJob {
+		e.unread.Add(subject, data)
+	}
+	return err
 }
 
 func (e *Engine) getChunk(ctx context.Context, subject string) ([]byte, error) {
+	if data, found := e.unread.Peek(subject); found {
+		e.unread.Remove(subject)
+		return data, nil
+	}
 	// A replica may lack a chunk that the others have, until it has caught up.
 	giveUp := time.Now().Add(replicaLag * time.Duration(e.replicas-1))
 	for {

@@ -63,6 +63,8 @@ type Engine struct {
 	census  census
 	usage   *lru.Cache[string, usage]
 	log     *slog.Logger
+	// unread holds the chunks that a lone job has just stored. Its next stage takes them from here, which spares five copies.
+	unread *lru.Cache[string, []byte]
 	// fetching holds, for the digest of each part on its way to a service, a channel that closes after it.
 	fetching sync.Map
 
@@ -80,6 +82,9 @@ func Open(ctx context.Context, backend *Backend, log *slog.Logger) (*Engine, err
 	}
 	e := &Engine{Backend: backend, js: js, puts: semaphore.NewWeighted(maxPuts), log: log}
 	if e.usage, err = lru.New[string, usage](cachedUsages); err != nil {
+		return nil, err
+	}
+	if e.unread, err = lru.New[string, []byte](unreadChunks); err != nil {
 		return nil, err
 	}
 	e.pulling, e.StopPulling = context.WithCancel(context.Background())

@@ -113,8 +113,8 @@ func (w worker) call(ctx context.Context, shard *enginev1.Shard, responses *Writ
 	}
 	var reported time.Time
 	for {
-		response := responseType.New().Interface()
-		if err := stream.RecvMsg(response); errors.Is(err, io.EOF) {
+		response, err := receive(stream, responseType)
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

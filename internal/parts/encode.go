@@ -2,6 +2,7 @@ package parts
 
 import (
 	"iter"
+	"math"
 	"slices"
 
 	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
@@ -67,11 +68,14 @@ func sparseBytes(rows, nonZeros int) int { return 8*(rows+1) + 8*nonZeros }
 func countNonZeros(values []float32) int {
 	count := 0
 	for _, value := range values {
-		if value != 0 {
-			count++
-		}
+		count += isSet(value)
 	}
 	return count
+}
+
+// isSet is 0 for a zero and 1 for any other value. Zeros come in no order, so a branch would often be mispredicted.
+func isSet(value float32) int {
+	return int((math.Float32bits(value)&math.MaxInt32 + math.MaxInt32) >> 31)
 }
 
 func encode(m matrix.Matrix, nonZeros int) *typev1.Block {
@@ -88,10 +92,15 @@ func encode(m matrix.Matrix, nonZeros int) *typev1.Block {
 	data := BytesOf(make([]int64, sparseBytes(rows, nonZeros)/8))
 	offsets, index, values := sparseSections(data, rows, nonZeros)
 	k := 0
-	for i := range m.Rows {
-		for col, value := range m.NonZeros(i) {
-			index[k], values[k] = uint32(col), value
-			k++
+	for i, row := range m.Rows {
+		dense := m.IsDense(i)
+		// A zero is written too, and the next value overwrites it.
+		for at := 0; at < len(row.Values) && k < nonZeros; at++ {
+			if index[k] = uint32(at); !dense {
+				index[k] = row.Index[at]
+			}
+			values[k] = row.Values[at]
+			k += isSet(row.Values[at])
 		}
 		offsets[i+1] = int64(k)
 	}

@@ -28,7 +28,8 @@ func InMemory(server *grpc.Server, options ...grpc.DialOption) (*grpc.ClientConn
 	// A fixed window spares the pings by which gRPC sizes one, and takes a usual part without a pause.
 	const window = 4 << 20
 	return Dial("passthrough:///memory", append(options, grpc.WithContextDialer(dial),
-		grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(4*window))...)
+		grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(4*window),
+		grpc.WithReadBufferSize(0), grpc.WithWriteBufferSize(0))...)
 }
 
 // Messages yields a stream's messages up to its end. An error is the last thing yielded.

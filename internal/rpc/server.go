@@ -39,6 +39,8 @@ func NewServer(log *slog.Logger, register func(grpc.ServiceRegistrar), options .
 	})
 	server := grpc.NewServer(append([]grpc.ServerOption{
 		grpc.MaxRecvMsgSize(MaxMessageBytes),
+		// These apply to connections in memory alone, where a buffer is only one more copy.
+		grpc.ReadBufferSize(0), grpc.WriteBufferSize(0),
 		grpc.ChainUnaryInterceptor(
 			metrics.UnaryServerInterceptor(),
 			logging.UnaryServerInterceptor(logger, logged...),
