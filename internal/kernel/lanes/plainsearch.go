@@ -1,22 +1,28 @@
 package lanes
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 // words is a row with two lanes in each word, so that one addition serves both.
 type words [Width / 2]int64
 
-// carry makes each word of some rows the number low + high·2³² if sign is -1, and undoes that if it is 1.
-// Only a negative low lane changes anything.
-func carry(rows []Packed, sign int64) []words {
+// together makes a word the number low + high·2³², and apart undoes that. Only a negative low lane changes anything.
+func together(word int64) int64 { return word - word&(1<<31)*2 }
+func apart(word int64) int64    { return word + word&(1<<31)*2 }
+
+// convert applies one of those to each word of some rows, and returns the first row.
+func convert(rows []Packed, change func(int64) int64) *words {
 	flat := unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(rows))), len(rows)*len(words{}))
 	for i, word := range flat {
-		flat[i] = word + word&(1<<31)*(2*sign)
+		flat[i] = change(word)
 	}
-	return unsafe.Slice((*words)(unsafe.Pointer(&flat[0])), len(rows))
+	return (*words)(flat)
 }
 
 // prefixes writes the total of the rows before each cut of a walk. Like the assembly, it trusts the rows to be in range.
-func prefixes(sides *[MaxCuts]words, first *words, ends, rows []uint16) {
+func prefixes(sides *[MaxCuts]Packed, first *words, ends, rows []uint16) {
 	at := func(row uint16) *words {
 		return (*words)(unsafe.Add(unsafe.Pointer(first), uintptr(row)*(4*Width/rowScale)))
 	}
@@ -28,50 +34,51 @@ func prefixes(sides *[MaxCuts]words, first *words, ends, rows []uint16) {
 			a, b, c, d = a+x[0]+y[0], b+x[1]+y[1], c+x[2]+y[2], d+x[3]+y[3]
 			e, f, g, h = e+x[4]+y[4], f+x[5]+y[5], g+x[6]+y[6], h+x[7]+y[7]
 		}
-		side := &sides[cut]
-		side[0], side[1], side[2], side[3], side[4], side[5], side[6], side[7] = a, b, c, d, e, f, g, h
+		side := (*words)(unsafe.Pointer(&sides[cut]))
+		side[0], side[1], side[2], side[3] = apart(a), apart(b), apart(c), apart(d)
+		side[4], side[5], side[6], side[7] = apart(e), apart(f), apart(g), apart(h)
 	}
 }
 
 func scanPlain(s *Search, packed []Packed, w *Walks, chosen []int32) {
-	node := carry(packed, -1)
-	defer carry(packed, 1)
-	var sides [MaxCuts]words
+	node := convert(packed, together)
+	var sides [MaxCuts]Packed
 	for _, walk := range chosen {
 		ends, rows := w.walk(int(walk))
-		prefixes(&sides, &node[0], ends, rows)
-		for cut := len(ends) - 1; cut >= 0; cut-- {
-			for k, word := range &sides[cut] {
-				low, high := halves(word)
-				sum, count := Unpack(low)
-				if square, sizes := scoreParts(sum, count, s.sum[2*k], s.count[2*k]); square > s.score[2*k]*nearRecord*sizes {
-					s.offer(2*k, square, sizes, walk, cut)
-				}
-				sum, count = Unpack(high)
-				if square, sizes := scoreParts(sum, count, s.sum[2*k+1], s.count[2*k+1]); square > s.score[2*k+1]*nearRecord*sizes {
-					s.offer(2*k+1, square, sizes, walk, cut)
-				}
-			}
+		prefixes(&sides, node, ends, rows)
+		for lane := range Width {
+			s.scanLane(lane, sides[:len(ends)], walk)
 		}
+	}
+	convert(packed, apart)
+}
+
+// scanLane tries a walk's cuts in one lane. It divides for each, which costs less than mispredicting the records.
+func (s *Search) scanLane(lane int, sides []Packed, walk int32) {
+	// A cut with an empty side scores 0 / tiny. No other size is changed by it.
+	const tiny = 1e-30
+	lane &= Width - 1
+	allSum, allCount, best := s.sum[lane], s.count[lane], uint32(0)
+	for cut := range sides {
+		sum, count := Unpack(sides[cut][lane])
+		square, sizes := scoreParts(sum, count, allSum, allCount)
+		best = max(best, math.Float32bits(square/(sizes+tiny))&^(MaxCuts-1)|uint32(cut))
+	}
+	if best > math.Float32bits(s.score[lane]) && walk>>1 != s.self[lane] {
+		s.score[lane], s.walk[lane] = math.Float32frombits(best), walk
 	}
 }
 
-func halves(word int64) (low, high int32) { return int32(word), int32((word + 1<<31) >> 32) }
-
 func gatherPlain(totals []Total, packed []Packed, w *Walks, chosen []int32) {
-	node := carry(packed, -1)
-	defer carry(packed, 1)
-	var sides [MaxCuts]words
+	node := convert(packed, together)
+	var sides [MaxCuts]Packed
 	for _, walk := range chosen {
 		ends, rows := w.walk(int(walk))
-		prefixes(&sides, &node[0], ends, rows)
+		prefixes(&sides, node, ends, rows)
 		for cut := range ends {
-			var side Packed
-			for k, word := range &sides[cut] {
-				side[2*k], side[2*k+1] = halves(word)
-			}
-			totals[cut].Add(&side)
+			totals[cut].Add(&sides[cut])
 		}
 		totals = totals[len(ends):]
 	}
+	convert(packed, apart)
 }
