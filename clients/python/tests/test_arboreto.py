@@ -30,6 +30,8 @@ def test_counts_are_taken_as_given(cells, tenx, capsys):
     links = grnboost2(scipy.sparse.csc_matrix(cells.X), cells.var_names, tfs, None, 10, None, 7)
     assert_same(links, expected)
     assert_same(grnboost2(cells.to_df(), tf_names=set(tfs), early_stop_window_length=10, seed=7), expected)
+    frame = pd.DataFrame.sparse.from_spmatrix(cells.X, columns=cells.var_names)
+    assert_same(grnboost2(frame, tf_names=tfs, early_stop_window_length=10, seed=7), expected)
     assert links.importance.dtype == np.float64
     assert links.importance.is_monotonic_decreasing
     assert (links.importance > 0).all()

@@ -63,6 +63,19 @@ def test_sparse_anndata_stays_sparse(cells, tenx, tmp_path, monkeypatch):
     assert_same(grnforge.infer(cells, **arguments), expected)
 
 
+def test_the_gaps_of_a_sparse_frame_are_zeros(cells, tenx):
+    expected = cli_edges("infer", tenx, "--method", "ridge")
+    dense = cells.to_df()
+    nan_filled = dense.where(dense > 0).astype(pd.SparseDtype(float))
+    made = pd.DataFrame.sparse.from_spmatrix(cells.X, cells.obs_names, cells.var_names)
+    turned = pd.DataFrame.sparse.from_spmatrix(cells.X.T, cells.var_names, cells.obs_names)
+    for frame in (nan_filled, made, made.assign(kind="B", Gene1=dense.Gene1)):
+        assert_same(grnforge.infer(frame, method="ridge"), expected)
+    assert_same(grnforge.infer(turned, genes_in="rows", method="ridge"), expected)
+    with pytest.raises(grnforge.InputError, match="both zeros and gaps"):
+        grnforge.check(dense.where(dense != 1).astype(pd.SparseDtype(float)))
+
+
 def test_anndata_layers_views_and_files(cells, tenx, tmp_path):
     import anndata
 

@@ -17,15 +17,7 @@ _MOST_BYTES = 8 << 20
 
 def blocks(values: Any) -> Iterator[Block]:
     """Encodes an array, a DataFrame of numbers or a SciPy sparse matrix, which stays sparse. None is changed."""
-    if isinstance(values, pd.DataFrame):
-        values = sparse_if_so(values)
     return _sparse_blocks(values) if hasattr(values, "tocsc") else _dense_blocks(values)
-
-
-def sparse_if_so(frame: Any) -> Any:
-    """A DataFrame whose columns are all sparse as a SciPy matrix, and any other as it is."""
-    sparse = all(isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in set(frame.dtypes))
-    return frame.sparse.to_coo() if sparse else frame
 
 
 def _dense_blocks(values: Any) -> Iterator[Block]:

@@ -12,6 +12,7 @@ import pandas as pd
 from grnforge import _headings
 from grnforge._errors import InputError
 from grnforge._labels import columns, is_counting, plain, second_names, text, texts
+from grnforge._sparse import sparse_if_so
 from grnforge.gateway.v1.dataset_pb2 import Labels, MatrixHeader
 
 _DESIGN = ("series", "time")
@@ -100,15 +101,17 @@ def from_frame(frame: pd.DataFrame, named: Sequence[str], in_rows: bool) -> Matr
     if in_rows:
         rows = _has_heading(frame.index, describing)
         values, about_genes = _split(frame.loc[~rows] if rows.any() else frame)
-        values, about_samples, words = values.T, frame.loc[rows].loc[:, values.columns].T, about_genes.columns
+        about_samples, words = frame.loc[rows].loc[:, values.columns].T, about_genes.columns
+        numbers, genes, index = sparse_if_so(values).T, values.index, values.columns
     else:
         described = _has_heading(frame.columns, describing)
         values, others = _split(frame.loc[:, ~described] if described.any() else frame)
         about_samples, words = frame.loc[:, described | frame.columns.isin(others.columns)], others.columns
+        numbers, genes, index = sparse_if_so(values), values.columns, values.index
     if len(words):
         notes.append(f"Took columns as annotations: {len(words)} ({', '.join(texts(words[:5]))}).")
-    samples = [] if is_counting(values.index) else texts(values.index)
-    return Matrix("the DataFrame", values, texts(values.columns), samples, about_genes, about_samples, notes)
+    samples = [] if is_counting(index) else texts(index)
+    return Matrix("the DataFrame", numbers, texts(genes), samples, about_genes, about_samples, notes)
 
 
 def _with_levels_as_columns(frame: pd.DataFrame, describing: Sequence[str]) -> pd.DataFrame:

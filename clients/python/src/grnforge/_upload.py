@@ -15,6 +15,7 @@ from grnforge._errors import InputError
 from grnforge._labels import is_counting, texts
 from grnforge._request import Inputs, choice
 from grnforge._server import send
+from grnforge._sparse import zero_filled
 from grnforge.gateway.v1 import dataset_pb2
 from grnforge.gateway.v1.dataset_pb2 import Dataset, FileHeader
 from grnforge.gateway.v1.gateway_pb2 import DeleteDatasetRequest, UploadDatasetRequest
@@ -51,7 +52,7 @@ def upload(gateway: GatewayServiceStub, data: Any, job: Job, inputs: Inputs) -> 
         return _send_file(gateway, header, _files.path_stream(data)), []
     if isinstance(data, pd.DataFrame):
         _refuse(inputs, "a DataFrame", "gene_names", "layer", "sheet")
-        frame = _matrix.labelled(data, named)
+        frame = _matrix.labelled(zero_filled(data), named)
         turned = not header.genes_in and _has_genes_in_rows(gateway, header, frame)
         matrix = _matrix.from_frame(frame, named, in_rows or turned)
         matrix.notes += ["Took the DataFrame's rows as the genes, by its labels."] * turned

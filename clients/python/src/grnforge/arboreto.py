@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grnforge._blocks import sparse_if_so
 from grnforge._calls import infer
 from grnforge._errors import InputError
 from grnforge._labels import texts
 from grnforge._server import Server, StrPath
+from grnforge._sparse import sparse_if_so, zero_filled
 
 __all__ = ["genie3", "grnboost2", "load_tf_names"]
 
@@ -79,7 +79,7 @@ def _run(
         warnings.warn("grnforge does not use Dask: ignoring client_or_address and running locally", stacklevel=3)
     if isinstance(values, pd.DataFrame):
         # As an array, so that no column is taken to describe the samples.
-        values, gene_names = _numbers(values), values.columns
+        values, gene_names = _numbers(zero_filled(values)), values.columns
     if gene_names is None:
         raise InputError("an array has no names: give gene_names")
     genes = texts(gene_names)
