@@ -21,6 +21,9 @@ HEADINGS = {
     "NEUTRAL": "neutralHeadings",
     "ABOUT_GENES": "annotationHeadings",
     "ABOUT_SAMPLES": "sampleAnnotationHeadings",
+    "STATISTICS": "statisticHeadings",
+    "SHORT_STATISTICS": "shortStatisticHeadings",
+    "TOTALS": "totalHeadings",
 }
 
 
@@ -47,6 +50,8 @@ def write_headings() -> None:
     for ours, theirs in HEADINGS.items():
         [words] = re.findall(rf"\b{theirs} += (?:words\()?`(.*?)`", source, re.S)
         lines += [f'{ours} = """', *textwrap.wrap(" ".join(words.split()), 120), '""".split()']
+    [pattern] = re.findall(r"\bcontrastStatistic += regexp.MustCompile\(`(.*?)`", source)
+    lines.append(f"CONTRAST_STATISTIC = {pattern!r}")
     (SOURCE / "grnforge" / "_headings.py").write_text("\n".join(lines) + "\n")
 
 

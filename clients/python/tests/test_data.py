@@ -31,6 +31,8 @@ FORMS = {
     "annotations that are numbers": lambda x: (x.copy().assign(batch=[1, 2] * 60, pseudotime=x.G1), {}),
     "row numbers": lambda x: (x.copy().rename_axis("Unnamed: 0").reset_index(), {}),
     "lengths of genes": lambda x: (named(x).T.assign(Length=range(100)), {}),
+    "statistics of genes": lambda x: (named(x).T.assign(baseMean=5.5, KO_log2FoldChange=0.1, stat=2.5, padj=0.3), {}),
+    "column of flags": lambda x: (x.copy().assign(treated=[True, False] * 60), {}),
     "index of two levels": lambda x: (x.set_axis(pd.MultiIndex.from_product([["a", "b"], range(60)])), {}),
 }
 
@@ -39,6 +41,12 @@ FORMS = {
 def test_forms(form, hill, tfs, ridge):
     data, arguments = FORMS[form](hill)
     assert_same(grnforge.infer(data, regulators=tfs, method="ridge", **arguments), ridge)
+
+
+def test_a_total_is_refused_and_a_table_of_flags_is_not(hill):
+    with pytest.raises(grnforge.InputError, match="'Total': a total"):
+        grnforge.check(named(hill).T.assign(Total=hill.sum()))
+    assert grnforge.check(hill > hill.median())["genes"] == 100
 
 
 def test_default_method(hill, tfs):

@@ -26,3 +26,13 @@ batch cluster clusters seuratclusters leiden louvain celltype perturbed perturba
 ncountrna nfeaturerna percentmt ngenes ncounts totalcounts percentmito percentribo ncountsct nfeaturesct ngenesbycounts
 totalcountsmt pctcountsmt sscore g2mscore doubletscore umap1 umap2 tsne1 tsne2 age sex
 """.split()
+STATISTICS = """
+basemean lfcse aveexpr logcpm adjpval qvalue foldchange mean average median stdev variance
+""".split()
+SHORT_STATISTICS = """
+stat t b f fdr lr sd se sem std cv var min max
+""".split()
+TOTALS = """
+total totals grandtotal
+""".split()
+CONTRAST_STATISTIC = 'log2?fc|log2?foldchange|padj|pvalue'

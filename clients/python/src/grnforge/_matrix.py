@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -123,15 +124,33 @@ def _with_levels_as_columns(frame: pd.DataFrame, describing: Sequence[str]) -> p
 
 def _split(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Parts the columns of expression from those of annotations."""
-    kinds = [(plain(heading), dtype.kind) for heading, dtype in frame.dtypes.items()]
-    annotating = [heading in _ANNOTATIONS or (heading in _LABELS and kind in "iu") for heading, kind in kinds]
-    if not any(annotating) and all(kind in "biuf" for _, kind in kinds):
+    annotating = _annotating(frame)
+    if not any(annotating) and all(dtype.kind in "biuf" for dtype in frame.dtypes):
         return frame, frame.iloc[:, :0]
     cells = [None if skip else _as_numbers(column) for skip, (_, column) in zip(annotating, frame.items(), strict=True)]
     numbers = [column for column in cells if column is not None]
     if not numbers:
-        raise InputError("the DataFrame: no column holds numbers", "BAD_MATRIX")
+        raise InputError("the DataFrame: no column holds expression", "BAD_MATRIX")
     return pd.concat(numbers, axis=1), frame.loc[:, [column is None for column in cells]]
+
+
+def _annotating(frame: pd.DataFrame) -> list[bool]:
+    """Marks the columns that hold no expression, even if they hold numbers."""
+    binary = not any(dtype.kind in "iuf" for dtype in frame.dtypes)
+    marks, statistic = [], False
+    for label, dtype in frame.dtypes.items():
+        heading = plain(label)
+        if heading in _headings.TOTALS:
+            cause = "a total is neither a gene nor a sample; remove it"
+            raise InputError(f"the DataFrame: column {text(label)!r}: {cause}", "BAD_MATRIX")
+        statistic = (
+            heading in _headings.STATISTICS
+            or bool(re.search(_headings.CONTRAST_STATISTIC, heading))
+            or (statistic and heading in _headings.SHORT_STATISTICS)
+        )
+        labels = (heading in _LABELS and dtype.kind in "iu") or (dtype.kind == "b" and not binary)
+        marks.append(statistic or labels or heading in _ANNOTATIONS)
+    return marks
 
 
 def _as_numbers(cells: pd.Series[Any]) -> pd.Series[Any] | None:
