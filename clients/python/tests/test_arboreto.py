@@ -47,6 +47,14 @@ def test_genie3_with_a_dask_address(hill, tfs, monkeypatch):
     assert_same(links, expected)
 
 
+def test_genes_keep_their_labels(hill):
+    numbers = {gene: int(gene[1:]) for gene in hill}
+    expected = grnboost2(hill, tf_names=["G7", "G25"])
+    links = grnboost2(hill.rename(columns=numbers), tf_names=[7, 25])
+    assert links.TF.tolist() == expected.TF.map(numbers).tolist()
+    assert links.target.tolist() == expected.target.map(numbers).tolist()
+
+
 def test_every_column_is_a_gene_and_names_match_exactly():
     data = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 4)), columns=["time", "series", "Myc", "Jun"])
     data["Jun"] += 3 * data.time

@@ -49,6 +49,34 @@ def test_a_total_is_refused_and_a_table_of_flags_is_not(hill):
     assert grnforge.check(hill > hill.median())["genes"] == 100
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda names: {*names, np.nan},
+        lambda names: np.array(names)[:, None],
+        lambda names: pd.DataFrame({"family": "bZIP"}, index=names),
+        lambda names: pd.DataFrame({"symbol": names}, index=[f"row {name}" for name in names]),
+    ],
+)
+def test_forms_of_a_list(form, hill, tfs, ridge):
+    names = pd.DataFrame(hill.columns)
+    assert_same(grnforge.infer(hill.to_numpy(), gene_names=names, regulators=form(tfs), method="ridge"), ridge)
+
+
+def test_names_in_an_index(hill, tfs, gold):
+    groups = pd.Series([f"operon{i // 5}" for i in range(100)], hill.columns, name="operon")
+    expected = grnforge.infer(hill, regulators=tfs, method="ridge", known=gold, groups=groups)
+    for known in (gold.set_index("TF"), gold.set_index(["TF", "target"]), gold.set_index("TF", drop=False)):
+        edges = grnforge.infer(hill, regulators=tfs, method="ridge", known=known, groups=groups.to_frame())
+        assert_same(edges, expected)
+
+
+@pytest.mark.parametrize("name", ["batch", "by", "subset", "samples"])
+def test_a_column_in_place_of_its_name(name, cells):
+    with pytest.raises(grnforge.InputError, match=f"{name}: want"):
+        grnforge.check(cells, **{name: cells.obs.kind})
+
+
 def test_default_method(hill, tfs):
     expected = cli_edges("infer", HILL / "expression.tsv", "--regulators", HILL / "regulators.txt", "--seed", 3)
     assert_same(grnforge.infer(hill, regulators=tfs, seed=3), expected)

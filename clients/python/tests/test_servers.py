@@ -81,6 +81,11 @@ def test_a_killed_server_is_reported_and_replaced(hill, tmp_path):
         grnforge.infer(hill, threads=-1)
 
 
+def test_a_shutdown_during_a_call(hill):
+    with pytest.raises(grnforge.UnavailableError, match="shut down"):
+        grnforge.infer(hill, progress=lambda _: grnforge.shutdown(), **ENDLESS)
+
+
 def test_ctrl_c_in_a_terminal_cancels_the_job_and_spares_the_server():
     code = f"""
 import signal, sys, grnforge

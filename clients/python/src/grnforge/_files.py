@@ -45,7 +45,7 @@ def stream(rows: Rows, role: str) -> Stream:
     """A table's bytes. Messages call it by its path, or else by its role."""
     if is_path(rows):
         return path_stream(rows)
-    return Stream(role, _tsv(rows if isinstance(rows, pd.DataFrame) else _frame(rows, role)))
+    return Stream(role, _tsv(_unindexed(rows) if isinstance(rows, pd.DataFrame) else _frame(rows, role)))
 
 
 def small_file(rows: Rows | None, role: str) -> File | None:
@@ -60,7 +60,16 @@ def small_file(rows: Rows | None, role: str) -> File | None:
     return File(name=name, content=bytes(content))
 
 
+def _unindexed(frame: pd.DataFrame) -> pd.DataFrame:
+    """Takes back the columns of names that `set_index` or `groupby` made an index of."""
+    levels = [frame.index.get_level_values(place) for place in range(frame.index.nlevels)]
+    names = [one.name for one in levels if one.name not in (None, *frame.columns) and one.dtype.kind not in "iuf"]
+    return frame.reset_index(names) if names else frame
+
+
 def _frame(rows: Any, role: str) -> pd.DataFrame:
+    if not isinstance(rows, Iterable):
+        raise InputError(f"{role}: want a path, a DataFrame or tuples, not this {type(rows).__name__}")
     listed = list(rows)
     if any(isinstance(row, str) for row in listed):
         raise InputError(f"{role}: want a path, a DataFrame or tuples such as (regulator, target), not single names")

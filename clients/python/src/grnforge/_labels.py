@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from grnforge import _headings
+from grnforge._errors import InputError
 from grnforge.type.v1.table_pb2 import Column
 
 
@@ -35,6 +36,15 @@ def texts(values: Iterable[Any]) -> list[str]:
     if isinstance(values, pd.Series | pd.Index):
         values = values.to_numpy()
     return [text(value) for value in values]
+
+
+def names_of(values: Any, role: str) -> list[str]:
+    """A list of names, also from a table of one column, as `read_csv` and `loadtxt` give them."""
+    if getattr(values, "ndim", 1) == 2 and values.shape[1] == 1:
+        values = np.asarray(values)[:, 0]
+    if not pd.api.types.is_list_like(values) or getattr(values, "ndim", 1) != 1:
+        raise InputError(f"{role}: want a list of names, not this {type(values).__name__}")
+    return texts(values)
 
 
 def columns(frame: pd.DataFrame) -> list[Column]:

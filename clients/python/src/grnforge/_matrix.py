@@ -12,7 +12,7 @@ import pandas as pd
 
 from grnforge import _headings
 from grnforge._errors import InputError
-from grnforge._labels import columns, is_counting, plain, second_names, text, texts
+from grnforge._labels import columns, is_counting, names_of, plain, second_names, text, texts
 from grnforge._sparse import sparse_if_so
 from grnforge.gateway.v1.dataset_pb2 import Labels, MatrixHeader
 
@@ -56,9 +56,10 @@ class Matrix:
 
 def from_array(values: Any, genes: Iterable[Any] | None, in_rows: bool) -> Matrix:
     if genes is None:
-        raise InputError("an array has no names: give gene_names")
+        kind = type(values).__name__
+        raise InputError(f"this {kind} does not name its genes: give gene_names, or a DataFrame, an AnnData or a path")
     values = _loaded(values)
-    return Matrix("the matrix", values.T if in_rows else values, texts(genes))
+    return Matrix("the matrix", values.T if in_rows else values, names_of(genes, "gene_names"))
 
 
 def from_anndata(data: Any, layer: str | None, in_rows: bool) -> Matrix:

@@ -72,6 +72,8 @@ class PrivateServer:
         """Tells what became of a server that does not answer."""
         if not self._has_ended():
             return UnavailableError("the private server does not answer", "UNAVAILABLE")
+        if self._lifeline.closed:
+            return UnavailableError("the private server was shut down", "UNAVAILABLE")
         self._log.seek(0)
         log = self._log.read(4000).decode(errors="replace").strip()
         code = self._process.returncode

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import pandas as pd
 
 from grnforge._calls import infer
 from grnforge._errors import InputError
-from grnforge._labels import texts
+from grnforge._labels import names_of
 from grnforge._server import Server, StrPath
 from grnforge._sparse import sparse_if_so, zero_filled
 
@@ -82,7 +82,9 @@ def _run(
         values, gene_names = _numbers(zero_filled(values)), values.columns
     if gene_names is None:
         raise InputError("an array has no names: give gene_names")
-    genes = texts(gene_names)
+    if isinstance(gene_names, Iterator):
+        gene_names = list(gene_names)
+    genes = names_of(gene_names, "gene_names")
     edges = infer(
         values,
         gene_names=genes,
@@ -102,6 +104,11 @@ def _run(
         warnings.warn("missing values were set to their gene's median, or their gene was left out", stacklevel=3)
     links = edges[["TF", "target", "importance"]].astype({"importance": np.float64})
     links.attrs = {}
+    labels = pd.Series(np.ravel(np.asarray(gene_names, dtype=object)), index=genes)
+    if not all(isinstance(label, str | bytes) for label in labels):
+        # Such as Entrez numbers, which must still pick the caller's columns.
+        labels = labels[~labels.index.duplicated()].infer_objects()
+        links = links.assign(TF=links["TF"].map(labels), target=links["target"].map(labels))
     return links
 
 
@@ -120,6 +127,6 @@ def _regulators(tf_names: Iterable[str] | None, genes: list[str]) -> list[str] |
         return None
     if isinstance(tf_names, str):
         raise InputError(f'tf_names is {tf_names!r}, want a list of names or "all"')
-    if matched := sorted(set(texts(tf_names)).intersection(genes)):
+    if matched := sorted(set(names_of(tf_names, "tf_names")).intersection(genes)):
         return matched
     raise InputError("none of tf_names is among the genes, which must be the columns", "NO_GENE_MATCHES")
