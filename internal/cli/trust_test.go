@@ -167,6 +167,50 @@ func TestCompareFindsRewiringAndNotShifts(t *testing.T) {
 	}
 }
 
+// Each donor has its own level of every gene. A activates E in one condition and represses it in the other.
+func TestCompareWithinDonors(t *testing.T) {
+	const samples = 160
+	for _, c := range []struct {
+		name, note string
+		donor      func(sample int) int
+		sparse     bool
+	}{
+		{"pairs", "too small to regress out", func(i int) int { return i % 80 }, false},
+		{"duplicates in both conditions", "Regressed out", func(i int) int { return i % 40 }, false},
+		{"duplicates in one condition", "Regressed out", func(i int) int { return i / 2 }, false},
+		{"mostly zeros", "Regressed out", func(i int) int { return i % 2 }, true},
+	} {
+		sheet := "dose\tdonor\n"
+		args := twelveGenes(t, "", samples, func(_ *rand.Rand, i int, g []float64) string {
+			sheet += fmt.Sprintf("%d\t%d\n", 2*i/samples, c.donor(i))
+			g[4] = 0.3*g[4] + float64(1-2*(2*i/samples))*g[0]
+			levels := random.New(uint64(c.donor(i)), "donor")
+			for gene := range g {
+				if g[gene] += 0.3 * levels.NormFloat64(); c.sparse && gene != 0 && gene != 4 {
+					g[gene] = max(0, g[gene]-1)
+				}
+			}
+			return ""
+		})
+		args = append(args, "--samples", write(t, "samples.tsv", sheet), "--by", "dose", "--batch", "donor")
+		columns, _, summary := trusted(t, "compare", args, "--fdr", "1")
+		wantText(t, summary, c.note)
+		// Of 43 differences by chance, the largest is about 2.4 standard errors, and their mean square is 1.
+		z, squares := cellValues(t, columns["importance"]), 0.0
+		for _, chance := range z[1:] {
+			squares += chance * chance / float64(len(z)-1)
+		}
+		if columns["TF"][0]+columns["target"][0] != "AE" || cellValues(t, columns["fdr"])[0] > 0.01 || squares > 1.5 {
+			t.Errorf("%s: the mean square by chance is %.2f in %v", c.name, squares, columns)
+		}
+		if c.name == "duplicates in one condition" {
+			refused(t, "must average 20 samples", slices.Concat([]string{"compare", "--method", "ridge"}, args)...)
+		} else if _, edges, _ := trusted(t, "compare", args, "--method", "ridge", "--fdr", "0.02"); edges != "AE" {
+			t.Errorf("%s: ridge found %s", c.name, edges)
+		}
+	}
+}
+
 func TestTrustFlagsAreChecked(t *testing.T) {
 	args := threeEdges(t, false)
 	for want, flags := range map[string][]string{

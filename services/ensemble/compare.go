@@ -42,7 +42,10 @@ func (s Server) Compare(request *ensemblev1.CompareRequest, stream ensemblev1.En
 }
 
 func designOf(request *ensemblev1.CompareRequest, regulators matrix.Matrix) (d contrast.Design, _ error) {
-	d = contrast.Design{Split: int(request.GetSamplesA()), Depths: request.GetDepths(), Units: request.GetUnits(), Count: int(slices.Max(request.GetUnits())) + 1}
+	d = contrast.Design{
+		Split: int(request.GetSamplesA()), Depths: request.GetDepths(), Batches: request.GetBatches(),
+		Units: request.GetUnits(), Count: int(slices.Max(request.GetUnits())) + 1,
+	}
 	for _, units := range request.GetRelabellings() {
 		d.Relabellings = append(d.Relabellings, units.GetUnits())
 	}
@@ -58,6 +61,8 @@ func designOf(request *ensemblev1.CompareRequest, regulators matrix.Matrix) (d c
 		return d, rpc.InvalidRequest.Errorf("a unit has no samples")
 	case len(d.Depths) != 0 && len(d.Depths) != regulators.Cols, slices.ContainsFunc(d.Depths, func(depth float32) bool { return math.IsNaN(float64(depth)) }):
 		return d, rpc.InvalidRequest.Errorf("depths must have a number for each of the %d samples", regulators.Cols)
+	case len(d.Batches) != 0 && len(d.Batches) != regulators.Cols:
+		return d, rpc.InvalidRequest.Errorf("batches must have a number for each of the %d samples", regulators.Cols)
 	case len(d.Resamples)%2 != 0:
 		return d, rpc.InvalidRequest.Errorf("the last resample lacks its units for B")
 	}

@@ -9,9 +9,6 @@ import (
 	"github.com/grnforge/grnforge/services/gateway/plan"
 )
 
-// minCompared is the fewest samples of a condition. With fewer, chance alone often gives a perfect rank correlation.
-const minCompared = 6
-
 // pickConditions keeps the samples of the two conditions that are compared, those of A first.
 func (r *resolver) pickConditions(asked *gatewayv1.Comparison) error {
 	if asked == nil {
@@ -55,8 +52,8 @@ func (r *resolver) pickConditions(asked *gatewayv1.Comparison) error {
 		sides[side] = append(sides[side], sample)
 	}
 	for side, samples := range sides {
-		if len(samples) < minCompared {
-			return rpc.UnsuitableData.Errorf("%s: too few samples whose %s is %q: got %d, and a comparison needs at least %d", r.name, column, values[side], len(samples), minCompared)
+		if len(samples) < plan.MinCompared {
+			return rpc.UnsuitableData.Errorf("%s: too few samples whose %s is %q: got %d, and a comparison needs at least %d", r.name, column, values[side], len(samples), plan.MinCompared)
 		}
 	}
 	r.used = slices.Concat(sides[0], sides[1])

@@ -135,6 +135,8 @@ func (r *resolver) setBatches(name string) error {
 	switch {
 	case count == 1:
 		r.notef("All samples that are used have the same %s, so there is no batch effect to remove.", name)
+	case r.job.GetJob().GetComparison() != nil:
+		r.job.Recipe.Batches = batches // The plan tells what becomes of them.
 	case 2*count > len(cells):
 		return rpc.UnsuitableData.Errorf("--batch: column %q has %d values in %d samples, so little would be left to infer from", name, count, len(cells))
 	default:

@@ -84,3 +84,25 @@ func TestSumsOverUnitsGiveTheCorrelationsOfTheSamples(t *testing.T) {
 		t.Errorf("the null counts %d pairs", counted)
 	}
 }
+
+// The expected value is gonum's covariance within each batch.
+func TestRemovingBatchesKeepsTheProductsOfTheResiduals(t *testing.T) {
+	m, b := noise(2, 9), newBatches([]uint32{7, 3, 7, 3, 3, 3, 5, 3, 3})
+	x, y := m.Dense(make([]float32, 9), 0), m.Dense(make([]float32, 9), 1)
+	var got, want float64
+	for _, samples := range b[:2] {
+		var xs, ys []float64
+		for _, sample := range samples {
+			xs, ys = append(xs, float64(x[sample])), append(ys, float64(y[sample]))
+		}
+		want += stat.Covariance(xs, ys, nil) * float64(len(samples)-1)
+	}
+	b.remove(x)
+	b.remove(y)
+	for sample := range x {
+		got += float64(x[sample] * y[sample])
+	}
+	if math.Abs(got-want) > 1e-5 || want == 0 || x[2] != 0 || x[6] != 0 || x[8] != 0 {
+		t.Errorf("the products of %v and %v sum to %v, want %v", x, y, got, want)
+	}
+}

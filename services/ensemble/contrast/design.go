@@ -14,6 +14,8 @@ type Design struct {
 	Split int
 	// Depths holds each sample's sequencing depth, or nothing.
 	Depths []float32
+	// Batches holds each sample's batch, or nothing.
+	Batches []uint32
 	// Units holds each sample's unit, and Count is the number of units.
 	Units []uint32
 	Count int
@@ -64,15 +66,24 @@ func newLayout(d Design) *layout {
 			l.counts.Row(l.firstResample() + i)[unit]++
 		}
 	}
+	spent := make([]int, d.Count)
+	if len(d.Batches) > 0 {
+		for side, labels := range [][]uint32{d.Batches[:d.Split], d.Batches[d.Split:]} {
+			l.trends[side].batches = newBatches(labels)
+			for _, samples := range l.trends[side].batches {
+				spent[d.Units[side*d.Split+samples[len(samples)-1]]]++
+			}
+		}
+	}
 	if len(d.Depths) > 0 {
 		for side, depths := range Rank(matrix.FromDense(len(d.Depths), d.Depths), d.Split) {
-			l.trends[side] = newTrend(depths)
+			l.trends[side].addDepths(depths)
 		}
 	}
 	l.sizes = make([]float64, l.counts.Rows)
 	for group := range l.sizes {
 		for unit, count := range l.counts.Row(group) {
-			l.sizes[group] += float64(count) * float64(l.starts[unit+1]-l.starts[unit])
+			l.sizes[group] += float64(count) * float64(l.starts[unit+1]-l.starts[unit]-spent[unit])
 		}
 	}
 	return l
@@ -135,7 +146,7 @@ func (l *layout) standardize(ranks Ranks) genes {
 		row, first := g.values.Row(i), 0
 		for s, side := range ranks {
 			profile.Standardize(scratch, side, i)
-			factor := float32(math.Sqrt(float64(side.Cols))) * l.trends[s].remove(scratch[:side.Cols])
+			factor := float32(math.Sqrt(float64(side.Cols-len(l.trends[s].batches)))) * l.trends[s].remove(scratch[:side.Cols])
 			for k, value := range scratch[:side.Cols] {
 				value *= factor
 				unit := &units[l.Units[first+k]]
@@ -153,7 +164,7 @@ func (l *layout) standardize(ranks Ranks) genes {
 				allSum, allSquares = sum, squares
 			}
 			g.inside[group*n+i] = momentsOf(sum, squares, size)
-			g.outside[group*n+i] = momentsOf(allSum-sum, allSquares-squares, float64(samples)-size)
+			g.outside[group*n+i] = momentsOf(allSum-sum, allSquares-squares, l.sizes[groupAll]-size)
 		}
 	}
 	return g

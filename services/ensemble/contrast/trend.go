@@ -7,11 +7,14 @@ import (
 	"github.com/grnforge/grnforge/internal/profile"
 )
 
-// trend holds orthonormal polynomials in the rank of depth, all of mean 0. Rare genes are all seen more
-// often in deep samples, so without its removal a deeper condition would seem to have other correlations.
-type trend [][]float32
+// trend is what is taken out of the ranks of one condition: its batches, and then orthonormal polynomials in the rank of depth.
+// Rare genes are all seen more often in deep samples, so without that a deeper condition would seem to have other correlations.
+type trend struct {
+	batches batches
+	bases   [][]float32
+}
 
-func newTrend(depths matrix.Matrix) (t trend) {
+func (t *trend) addDepths(depths matrix.Matrix) {
 	const mostDegree, samplesPerDegree = 3, 10
 	linear := make([]float32, depths.Cols)
 	profile.Standardize(linear, depths, 0)
@@ -26,16 +29,15 @@ func newTrend(depths matrix.Matrix) (t trend) {
 		for i := range basis {
 			basis[i] *= factor
 		}
-		t = append(t, basis)
+		t.bases = append(t.bases, basis)
 	}
-	return t
 }
 
 // remove takes the trend out of values of length 1, and returns the factor that restores that length, or 0 if nothing is left.
-func (t trend) remove(values []float32) float32 {
+func (t *trend) remove(values []float32) float32 {
 	const nothing = 1e-4
-	left := 1.0
-	for _, basis := range t {
+	left := 1 - t.batches.remove(values)
+	for _, basis := range t.bases {
 		var along float64
 		for i, value := range values {
 			along += float64(value) * float64(basis[i])

@@ -39,6 +39,9 @@ func ComparesScores(job *gatewayv1.Job) bool {
 
 func (p *Plan) addComparison() (err error) {
 	c := &comparison{Plan: p, byScores: ComparesScores(p.job.GetJob())}
+	if err := c.checkBatches(); err != nil {
+		return err
+	}
 	if c.units, err = c.makeUnits(); err != nil {
 		return err
 	}
@@ -91,7 +94,9 @@ func (c *comparison) addCorrelations() {
 	seconds := perPair*float64(c.shape.regulators) + 2*c.shape.productSeconds()
 	calls := func(ctx context.Context, results engine.Results, data *prepared) (calls []engine.Call, _ error) {
 		depths, err := c.depths(ctx, results)
-		whole := &ensemblev1.CompareRequest{Depths: depths, SamplesA: int32(c.split()), Units: c.units.Samples.Labels(data.samples), Least: c.least(data)}
+		whole := &ensemblev1.CompareRequest{
+			Depths: depths, Batches: c.rankedBatches(), SamplesA: int32(c.split()), Units: c.units.Samples.Labels(data.samples), Least: c.least(data),
+		}
 		for i := range c.relabellings {
 			whole.Relabellings = append(whole.Relabellings, &ensemblev1.Units{Units: c.sides(1 + i)[0]})
 		}

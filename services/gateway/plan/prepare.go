@@ -28,7 +28,7 @@ func (p *Plan) PrepareRequest() *scoringv1.PrepareRequest {
 		Expression: p.job.GetDataset().GetExpression(),
 		Regulators: p.job.GetRegulators().GetRows(),
 		Targets:    p.job.GetTargets().GetRows(),
-		Recipe:     p.job.GetRecipe(),
+		Recipe:     p.recipe(),
 	}
 }
 

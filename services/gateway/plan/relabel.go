@@ -38,10 +38,17 @@ func (c *comparison) makeUnits() (resample.Units, error) {
 		batch uint32
 		time  float64
 	}
-	var strata resample.Strata
-	var oneSided []int
-	for _, samples := range resample.Group(resample.Steady(c.shape.samples, series), func(sample int) (s stratum) {
-		// The recipe has two batches for each of the user's, one in each condition.
+	// The first two strata hold the spent samples of A and of B, which therefore stay on their sides.
+	strata, spent := resample.Strata{nil, nil}, c.spentSamples()
+	var free, oneSided []int
+	for _, sample := range resample.Steady(c.shape.samples, series) {
+		if side := min(sample/c.split(), 1); spent[sample] {
+			strata[side] = append(strata[side], sample)
+		} else {
+			free = append(free, sample)
+		}
+	}
+	for _, samples := range resample.Group(free, func(sample int) (s stratum) {
 		if s.batch = c.batchOf(sample) / 2; replicated {
 			s.time = c.timeOf(sample)
 		}

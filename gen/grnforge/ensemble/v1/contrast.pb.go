@@ -39,7 +39,9 @@ type CompareRequest struct {
 	// The least difference that is sent, in standard errors.
 	Least float64 `protobuf:"fixed64,6,opt,name=least,proto3" json:"least,omitempty"`
 	// Each sample's sequencing depth, or none. Each gene's trend with it is removed within each condition.
-	Depths        []float32 `protobuf:"fixed32,7,rep,packed,name=depths,proto3" json:"depths,omitempty"`
+	Depths []float32 `protobuf:"fixed32,7,rep,packed,name=depths,proto3" json:"depths,omitempty"`
+	// Each sample's batch, or none. A batch's mean rank is removed within each condition, which spends its last sample there.
+	Batches       []uint32 `protobuf:"varint,8,rep,packed,name=batches,proto3" json:"batches,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -119,6 +121,13 @@ func (x *CompareRequest) GetLeast() float64 {
 func (x *CompareRequest) GetDepths() []float32 {
 	if x != nil {
 		return x.Depths
+	}
+	return nil
+}
+
+func (x *CompareRequest) GetBatches() []uint32 {
+	if x != nil {
+		return x.Batches
 	}
 	return nil
 }
@@ -475,7 +484,7 @@ var File_grnforge_ensemble_v1_contrast_proto protoreflect.FileDescriptor
 
 const file_grnforge_ensemble_v1_contrast_proto_rawDesc = "" +
 	"\n" +
-	"#grnforge/ensemble/v1/contrast.proto\x12\x14grnforge.ensemble.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1bgrnforge/type/v1/part.proto\x1a\x1fgrnforge/type/v1/progress.proto\"\xe3\x02\n" +
+	"#grnforge/ensemble/v1/contrast.proto\x12\x14grnforge.ensemble.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1dgrnforge/type/v1/matrix.proto\x1a\x1bgrnforge/type/v1/part.proto\x1a\x1fgrnforge/type/v1/progress.proto\"\xfd\x02\n" +
 	"\x0eCompareRequest\x12;\n" +
 	"\aproblem\x18\x01 \x01(\v2\x19.grnforge.type.v1.ProblemB\x06\xbaH\x03\xc8\x01\x01R\aproblem\x12$\n" +
 	"\tsamples_a\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x01R\bsamplesA\x12\x1e\n" +
@@ -483,7 +492,8 @@ const file_grnforge_ensemble_v1_contrast_proto_rawDesc = "" +
 	"\frelabellings\x18\x04 \x03(\v2\x1b.grnforge.ensemble.v1.UnitsB\t\xbaH\x06\x92\x01\x03\x10\x90NR\frelabellings\x12D\n" +
 	"\tresamples\x18\x05 \x03(\v2\x1b.grnforge.ensemble.v1.UnitsB\t\xbaH\x06\x92\x01\x03\x10\xd0\x0fR\tresamples\x12$\n" +
 	"\x05least\x18\x06 \x01(\x01B\x0e\xbaH\v\x12\t)\x00\x00\x00\x00\x00\x00\x00\x00R\x05least\x12\x16\n" +
-	"\x06depths\x18\a \x03(\x02R\x06depths\"\x1d\n" +
+	"\x06depths\x18\a \x03(\x02R\x06depths\x12\x18\n" +
+	"\abatches\x18\b \x03(\rR\abatches\"\x1d\n" +
 	"\x05Units\x12\x14\n" +
 	"\x05units\x18\x01 \x03(\rR\x05units\"\x85\x01\n" +
 	"\x0fCompareResponse\x12:\n" +

@@ -32,6 +32,7 @@ class CompareRequest(google.protobuf.message.Message):
     RESAMPLES_FIELD_NUMBER: builtins.int
     LEAST_FIELD_NUMBER: builtins.int
     DEPTHS_FIELD_NUMBER: builtins.int
+    BATCHES_FIELD_NUMBER: builtins.int
     @property
     def problem(self) -> grnforge.type.v1.matrix_pb2.Problem:
         """The regulators and some targets, with the samples of condition A first. The design is not read."""
@@ -51,6 +52,9 @@ class CompareRequest(google.protobuf.message.Message):
     @property
     def depths(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
         """Each sample's sequencing depth, or none. Each gene's trend with it is removed within each condition."""
+    @property
+    def batches(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """Each sample's batch, or none. A batch's mean rank is removed within each condition, which spends its last sample there."""
     def __init__(
         self,
         *,
@@ -61,9 +65,10 @@ class CompareRequest(google.protobuf.message.Message):
         resamples: collections.abc.Iterable[global___Units] | None = ...,
         least: builtins.float = ...,
         depths: collections.abc.Iterable[builtins.float] | None = ...,
+        batches: collections.abc.Iterable[builtins.int] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing_extensions.Literal["problem", b"problem"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing_extensions.Literal["depths", b"depths", "least", b"least", "problem", b"problem", "relabellings", b"relabellings", "resamples", b"resamples", "samples_a", b"samples_a", "units", b"units"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["batches", b"batches", "depths", b"depths", "least", b"least", "problem", b"problem", "relabellings", b"relabellings", "resamples", b"resamples", "samples_a", b"samples_a", "units", b"units"]) -> None: ...
 
 global___CompareRequest = CompareRequest
 

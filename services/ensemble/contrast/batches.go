@@ -1,0 +1,34 @@
+package contrast
+
+import (
+	"math"
+
+	"github.com/grnforge/grnforge/internal/resample"
+)
+
+// batches lists the samples of each batch of one condition.
+type batches resample.Strata
+
+func newBatches(labels []uint32) batches {
+	return batches(resample.Group(resample.All(len(labels)), func(sample int) uint32 { return labels[sample] }))
+}
+
+// remove takes each batch's mean out of the values, and returns the sum of squares that goes with the means.
+//
+// The k residuals about a mean depend on each other, which a relabelling would undo, so that real differences
+// would outgrow the null's. A reflection turns them into k-1 that are uncorrelated and have the same
+// sums of products. The last sample of the batch is spent on that, and is left at 0.
+func (b batches) remove(values []float32) (squares float64) {
+	for _, samples := range b {
+		k, last := float64(len(samples)), samples[len(samples)-1]
+		var mean float64
+		for _, sample := range samples {
+			mean += float64(values[sample]) / k
+		}
+		for _, sample := range samples[:len(samples)-1] {
+			values[sample] -= float32(mean + (float64(values[last])-mean)/(math.Sqrt(k)+1))
+		}
+		values[last], squares = 0, squares+k*mean*mean
+	}
+	return squares
+}
