@@ -31,20 +31,28 @@ def figures() -> Iterator[list[str]]:
     with ExitStack() as stack:
         urls, address = start_nats(stack), free_address()
         start(stack, BINARY, "serve", "gateway", "--nats", urls, "--listen", address)
-        walls = []
-        for _ in range(2):
-            worker = start(stack, BINARY, "serve", "workers", "--nats", urls, "--threads", 1)
-            time.sleep(8)
-            walls.append(median(infer(data("bsubtilis"), *LONG_JOB, "--server", address).wall for _ in range(3)))
-        one, two = walls
+        command: list[Argument] = [BINARY, "serve", "workers", "--nats", urls, "--threads", 1]
+        worker, walls = start(stack, *command), []
+        # One and two workers take turns, because a virtual machine's speed drifts.
+        for _ in range(5):
+            alone = long_job_seconds(address)
+            with ExitStack() as second:
+                start(second, *command)
+                walls.append((alone, long_job_seconds(address)))
+        one, two = map(median, zip(*walls, strict=True))
         yield ["2,000 trees on one and on two one-thread workers", f"{one:.1f} s, {two:.1f} s ({one / two:.2f} times)"]
         yield ["From `jobs cancel` until a worker is idle", f"{cancel_seconds(address, worker.pid):.2f} s"]
+
+
+def long_job_seconds(address: str) -> float:
+    time.sleep(10)  # The gateway takes this long to forget a worker.
+    return infer(data("bsubtilis"), *LONG_JOB, "--server", address).wall
 
 
 def engine_share() -> float:
     """Gives each profile sample to the innermost frame that is the engine's, or other code of ours."""
     profile, binary = SCRATCH / "cpu.prof", SCRATCH / "cli.test"
-    go("test", "./internal/cli", "-run=^$", "-bench=MainJob", "-benchtime=3x", "-cpuprofile", profile, "-o", binary)
+    go("test", "./internal/cli", "-run=^$", "-bench=MainJob", "-benchtime=15x", "-cpuprofile", profile, "-o", binary)
     totals: Counter[bool] = Counter()
     for trace in go("tool", "pprof", "-traces", "-unit=ms", binary, profile).split("-----------+")[1:]:
         if cost := re.search(r"^\s*([\d.]+)ms ", trace, re.MULTILINE):

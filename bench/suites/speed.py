@@ -38,7 +38,8 @@ def kernels() -> Iterator[list[str]]:
 
 
 def wall_times() -> Iterator[list[str]]:
-    one, two = (median(infer(data("bsubtilis"), *FIXED_TREES, threads=n).wall for _ in range(3)) for n in (1, 2))
+    turns = [[infer(data("bsubtilis"), *FIXED_TREES, threads=n).wall for n in (1, 2)] for _ in range(5)]
+    one, two = map(median, zip(*turns, strict=True))
     yield [f"{TREES} trees, one core", f"{one:.2f} s"]
     yield [f"{TREES} trees, two cores", f"{two:.2f} s ({one / two:.2f} times)"]
     yield ["`auto` on 10 genes", f"{median(infer(data('dream4_10_1')).wall for _ in range(9)):.3f} s"]

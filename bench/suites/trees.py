@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bench.harness import CACHE, data, evaluate, infer, peer, table
 
 # The larger sets get fewer trees on both sides, as scikit-learn would take hours.
-TREES = {"dream4_mf_1": 1000, "beeline_HSC": 200, "syntren_yeast200": 100, "dream5_net3_subset": 40}
+TREES = {"dream4_mf_1": 1000, "beeline_HSC": 1000, "syntren_yeast200": 1000, "dream5_net3_subset": 40}
 
 
 def run() -> None:
