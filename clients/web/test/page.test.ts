@@ -134,6 +134,27 @@ describe("the page", () => {
     await showsHostileNamesAsText(page);
   });
 
+  test("compares two of a subset's conditions, at a click straight from the last field", async (t) => {
+    const page = await open(t, server.url);
+    const [header, ...rows] = readFileSync(expression, "utf8").trim().split("\n");
+    const swapped = rows.map((row) => row.split("\t").reverse().join("\t"));
+    const lines = [rows, swapped, rows].flatMap((some, i) => some.map((row) => `${row}\t${["wild\ta", "mutant\tb; late", "other\tc"][i]}`));
+    await choose(page, "Expression data", write("kinds.tsv", [`${header}\tkind\tlab`, ...lines].join("\n")));
+    await choose(page, "Regulators", regulators);
+    await page.getByText("Samples and genes").click();
+    await page.getByLabel("Subset").fill("lab = a; lab=b; late");
+    await page.getByText("Error rate, stability").click();
+    await page.getByLabel("Compare two conditions").focus();
+    await page.getByText("Would use 240 samples").waitFor();
+    await page.keyboard.type("kind");
+    await button(page, "Infer the network").click({ delay: 30 });
+    await page.getByRole("columnheader", { name: "in mutant" }).waitFor();
+    assert.deepEqual((await page.getByLabel("Edges", { exact: true }).getByRole("columnheader").allTextContents()).slice(4, 6), [
+      "in wild",
+      "in mutant",
+    ]);
+  });
+
   test("tells what is wrong early in a long file, and with an option", async (t) => {
     const page = await open(t, server.url);
     await choose(

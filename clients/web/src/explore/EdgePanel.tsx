@@ -44,6 +44,8 @@ export function EdgePanel({ source, ...selection }: Selection & { source: Source
     { heading: "Regulator", genes: network.regulators, shown: !edges || incoming },
     { heading: "Target", genes: network.targets, shown: !edges || !incoming },
   ].filter((end) => end.shown);
+  const [a, b] = source.job?.comparison?.values ?? [];
+  const further = network.columns.map(({ name }) => (name === "score_a" && a ? `in ${a}` : name === "score_b" && b ? `in ${b}` : name));
   function row(edge: number) {
     const sign = signOf(network.signs[edge]);
     const pair = `${network.genes[network.regulators[edge]]} against ${network.genes[network.targets[edge]]}`;
@@ -81,7 +83,7 @@ export function EdgePanel({ source, ...selection }: Selection & { source: Source
         <Grid
           key={`${gene} ${incoming}`}
           label="Edges"
-          headings={[...ends.map((end) => end.heading), "Sign", "Importance", ...network.columns.map(({ name }) => name), ""]}
+          headings={[...ends.map((end) => end.heading), "Sign", "Importance", ...further, ""]}
           rows={rows}
           pageRows={source.expression ? 8 : 18}
           row={(i) => row(edgeAt(i))}

@@ -59,7 +59,7 @@ export function DataForm(form: Form) {
         <div class="fields">
           <FilePicker label="Table of samples" hint="A row for each. Columns series and time make time series" {...file("samples")} />
           <FilePicker label="Targets" hint="The genes to find regulators for" {...file("targets")} />
-          <Field label="Subset" placeholder="COLUMN=VALUE" hint="Use only these samples" {...text("subset")} />
+          <Field label="Subset" placeholder="COLUMN=VALUE" hint="Use only these samples, such as type=B; type=T" {...text("subset")} />
           <Field label="Batch" placeholder="COLUMN" hint="Batches to regress out" {...text("batch")} />
           <Field label="Perturbed" placeholder="COLUMN" hint="The gene knocked out or down in each sample" {...text("perturbed")} />
           <Field label="Fewest samples" placeholder="1% in counts" hint="Leave out genes that are seen in fewer" {...text("minCells")} />

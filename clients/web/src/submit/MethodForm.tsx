@@ -80,6 +80,12 @@ export function MethodForm({ catalog, ...form }: Form & { catalog: ListMethodsRe
             hint="Gives the edges that differ, at a rate of 5% unless another is chosen."
             {...text("comparison")}
           />
+          <Field
+            label="Shuffles"
+            placeholder="as the rate needs"
+            hint="The number that the error rate is judged by."
+            {...text("permutations")}
+          />
         </div>
       </details>
       <details>

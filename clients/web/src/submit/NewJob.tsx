@@ -1,10 +1,10 @@
 import type { Client, ListMethodsResponse } from "@grnforge/client";
-import { useMemo, useRef } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Loaded, Problem, useAction, useLoad } from "../ui/load.js";
 import { DataForm } from "./DataForm.js";
 import { Findings } from "./Findings.js";
 import { chosenMethods, MethodForm } from "./MethodForm.js";
-import { type Form, headerOf, jobOf, sampleColumns } from "./settings.js";
+import { type Form, headerOf, jobOf, sampleColumns, type Settings } from "./settings.js";
 
 /** An upload of up to so many bytes is left to finish and then deleted. Broken off, it might be stored without our learning its name. */
 const briefUpload = 32 << 20;
@@ -37,12 +37,19 @@ export function NewJob({ client, catalog, ...form }: Form & { client: Client; ca
 
   const start = useAction();
   const requestId = useMemo(() => crypto.randomUUID(), [upload.value, settings]);
-  const ready = upload.value && !check.error && !check.value?.problem;
+  const refused = !expression || !!(upload.error || check.error || check.value?.problem);
   async function submit(dataset: string) {
     const job = await jobOf(settings, dataset, chosenMethods(catalog, settings));
     taken.current = dataset;
     location.hash = (await client.gateway.createJob({ job, requestId })).name;
   }
+  // A click also leaves the last field, which starts another check. So the button stays put, and waits for that.
+  const [asked, setAsked] = useState<Settings>();
+  useEffect(() => {
+    if (asked !== settings || upload.busy || check.busy) return;
+    setAsked(undefined);
+    if (!refused) start.run(() => submit(upload.value as string));
+  });
 
   return (
     <>
@@ -58,7 +65,12 @@ export function NewJob({ client, catalog, ...form }: Form & { client: Client; ca
           <MethodForm catalog={catalog} {...form} />
         </div>
         <section class="card sticky" aria-label="Check">
-          <h2>3. Check and run</h2>
+          <div class="row spread">
+            <h2>3. Check and run</h2>
+            <button class="primary" disabled={refused} onClick={() => setAsked(settings)}>
+              {start.busy || asked === settings ? "Starting…" : "Infer the network"}
+            </button>
+          </div>
           {!expression && <p class="quiet">What is found in your data will show here, before anything is run.</p>}
           {expression && (
             <Loaded state={upload} waiting="Reading the data…">
@@ -76,9 +88,6 @@ export function NewJob({ client, catalog, ...form }: Form & { client: Client; ca
             </div>
           )}
           <Problem error={start.error} />
-          <button class="primary" disabled={!ready} onClick={() => start.run(() => submit(upload.value as string))}>
-            {start.busy ? "Starting…" : "Infer the network"}
-          </button>
         </section>
       </div>
     </>

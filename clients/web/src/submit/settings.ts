@@ -22,6 +22,7 @@ export const defaultSettings = {
   options: {} as Record<string, string>,
   seed: "",
   fdr: "",
+  permutations: "",
   bootstrap: "",
   comparison: "",
 };
@@ -44,7 +45,13 @@ async function geneList(file?: File) {
 
 /** The columns that the expression table is expected to have, besides its genes. */
 export function sampleColumns(s: Settings): string[] {
-  return s.files.samples ? [] : [s.batch, s.perturbed, s.subset.split("=")[0], s.comparison.split("=")[0]].filter(Boolean);
+  const named = [s.batch, s.perturbed, ...[...subsetOf(s), s.comparison].map((text) => text.split("=")[0].trim())];
+  return s.files.samples ? [] : [...new Set(named)].filter(Boolean);
+}
+
+/** A semicolon parts two conditions, and stays in a value if no condition follows it. */
+function subsetOf(s: Settings): string[] {
+  return s.subset.split(/;(?=[^;]*=)/).filter(Boolean);
 }
 
 export async function headerOf(s: Settings): Promise<MessageInitShape<typeof FileHeaderSchema>> {
@@ -75,7 +82,7 @@ export async function jobOf(s: Settings, dataset: string, chosen: Method[]): Pro
       file: await smallFile(files.samples),
       batch: s.batch,
       perturbed: s.perturbed,
-      subset: s.subset ? [condition(s.subset)] : [],
+      subset: subsetOf(s).map(condition),
     },
     preparation: {
       normalize: Preparation_Normalize[s.normalize as keyof typeof Preparation_Normalize],
@@ -86,6 +93,7 @@ export async function jobOf(s: Settings, dataset: string, chosen: Method[]): Pro
     options: optionsOf(Object.entries(s.options).filter(([name, text]) => text && offered.includes(name))),
     seed: whole("The seed", s.seed, 64),
     fdr: Number(s.fdr),
+    permutations: Number(whole("The number of shuffles", s.permutations, 31)),
     bootstrap: Number(s.bootstrap),
     comparison: s.comparison ? comparison(s.comparison) : undefined,
   });
@@ -99,7 +107,7 @@ function whole(what: string, text: string, bits: number): bigint {
 function condition(text: string) {
   const at = text.indexOf("=");
   if (at < 1) throw new Error(`"${text}" is not of the form COLUMN=VALUE`);
-  return { column: text.slice(0, at), value: text.slice(at + 1) };
+  return { column: text.slice(0, at).trim(), value: text.slice(at + 1).trim() };
 }
 
 function comparison(text: string) {
