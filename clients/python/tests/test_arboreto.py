@@ -51,6 +51,7 @@ def test_genes_keep_their_labels(hill):
     numbers = {gene: int(gene[1:]) for gene in hill}
     expected = grnboost2(hill, tf_names=["G7", "G25"])
     links = grnboost2(hill.rename(columns=numbers), tf_names=[7, 25])
+    pd.testing.assert_frame_equal(grnboost2(hill.to_numpy(), numbers.values(), [7, 25]), links)
     assert links.TF.tolist() == expected.TF.map(numbers).tolist()
     assert links.target.tolist() == expected.target.map(numbers).tolist()
 

@@ -14,6 +14,10 @@ def named(hill):
     return hill.rename(index=lambda i: f"a{i}")
 
 
+def listed(hill):
+    return named(hill).T.rename_axis("gene").reset_index()
+
+
 FORMS = {
     "frame": lambda x: (x, {}),
     "path": lambda x: (HILL / "expression.tsv", {}),
@@ -24,6 +28,9 @@ FORMS = {
     "named samples": lambda x: (named(x), {}),
     "genes in rows": lambda x: (named(x).T, {}),
     "genes in a first column": lambda x: (named(x).T.rename_axis("x").reset_index(), {}),
+    "genes in a column, with the row numbers of a filter": lambda x: (listed(x).set_axis(range(0, 200, 2)), {}),
+    "genes in a last column": lambda x: (listed(x).iloc[:, [*range(1, 121), 0]], {}),
+    "genes in a second level": lambda x: (listed(x).assign(chr="1p").set_index(["chr", "gene"]), {}),
     "nullable": lambda x: (x.astype("Float64"), {}),
     "numbers as text": lambda x: (x.astype({"G7": str}), {}),
     "sparse frame": lambda x: (x.astype(pd.SparseDtype(float, 0)), {}),
@@ -41,6 +48,12 @@ FORMS = {
 def test_forms(form, hill, tfs, ridge):
     data, arguments = FORMS[form](hill)
     assert_same(grnforge.infer(data, regulators=tfs, method="ridge", **arguments), ridge)
+
+
+def test_a_column_of_knockouts_does_not_turn_a_frame(hill):
+    screen = hill.copy().assign(gene=[*hill.columns, *["none"] * 20])
+    for frame in (screen, screen.iloc[:, ::-1]):
+        assert grnforge.check(frame)["samples"] == 120
 
 
 def test_a_total_is_refused_and_a_table_of_flags_is_not(hill):

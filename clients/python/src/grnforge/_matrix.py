@@ -82,21 +82,46 @@ def from_anndata(data: Any, layer: str | None, in_rows: bool) -> Matrix:
 
 def labelled(frame: pd.DataFrame, named: Sequence[str]) -> pd.DataFrame:
     """Makes a first column of names the index, where a file was read without index_col."""
+    if frame.columns.nlevels > 1:
+        raise InputError("the DataFrame: its columns have several levels; keep the one that names them", "BAD_MATRIX")
     if frame.empty or not is_counting(frame.index) or _has_heading(frame.columns[:1], [*named, *_DESIGN]).any():
         return frame
     first = frame.iloc[:, 0]
-    if first.dtype.kind in "iu":
-        names_rows = plain(first.name) in _FIRST_LABELS
-    else:
-        names_rows = _as_numbers(first) is None and 2 * first.nunique() > len(first)
     # Row numbers may stand before the names.
-    return labelled(frame.iloc[:, 1:].set_axis(pd.Index(first)), named) if names_rows else frame
+    return (
+        labelled(frame.iloc[:, 1:].set_axis(pd.Index(first)), named)
+        if _names_rows(first, _FIRST_LABELS, frame.columns)
+        else frame
+    )
+
+
+def by_column_of_names(frame: pd.DataFrame, named: Sequence[str], expected: Iterable[str]) -> pd.DataFrame:
+    """Labels the rows by any column of names, if the index has levels or only the row numbers that a filter left."""
+    if frame.index.nlevels > 1:
+        frame = _with_levels_as_columns(frame, [*named, *_DESIGN])
+    index = frame.index
+    if index.name is not None or index.dtype.kind not in "iu" or not set(expected).isdisjoint(texts(index)):
+        return frame
+    described = _has_heading(frame.columns, [*named, *_DESIGN])
+    for place, (heading, dtype) in enumerate(frame.dtypes.items()):
+        possible = dtype.kind == "O" or plain(heading) in _headings.GENES
+        if possible and not described[place] and plain(heading) not in _ANNOTATIONS:
+            cells = frame.iloc[:, place]
+            if _names_rows(cells, _LABELS, frame.columns):
+                rest: pd.DataFrame = frame.loc[:, np.arange(frame.shape[1]) != place]
+                return rest.set_axis(pd.Index(cells))
+    return frame
+
+
+def _names_rows(cells: pd.Series[Any], headings: set[str], others: pd.Index[Any]) -> bool:
+    if cells.dtype.kind in "iu":
+        return plain(cells.name) in headings
+    # One that names the other columns tells which gene was knocked out in each sample.
+    return _as_numbers(cells) is None and 2 * cells[~cells.isin(others)].nunique() > len(cells)
 
 
 def from_frame(frame: pd.DataFrame, named: Sequence[str], in_rows: bool) -> Matrix:
     describing = [*named, *_DESIGN]
-    if frame.columns.nlevels > 1 or (in_rows and frame.index.nlevels > 1):
-        raise InputError("the DataFrame: its labels have several levels; keep the one that names them", "BAD_MATRIX")
     if frame.index.nlevels > 1 or _has_heading(pd.Index([frame.index.name]), describing).any():
         frame = _with_levels_as_columns(frame, describing)
     about_genes, notes = pd.DataFrame(), []

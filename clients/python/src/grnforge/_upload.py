@@ -53,8 +53,10 @@ def upload(gateway: GatewayServiceStub, data: Any, job: Job, inputs: Inputs) -> 
     if isinstance(data, pd.DataFrame):
         _refuse(inputs, "a DataFrame", "gene_names", "layer", "sheet")
         frame = _matrix.labelled(zero_filled(data), named)
-        turned = not header.genes_in and _has_genes_in_rows(gateway, header, frame)
-        matrix = _matrix.from_frame(frame, named, in_rows or turned)
+        # As samples, the rows keep their index, by which a table of samples is matched.
+        by_gene = _matrix.by_column_of_names(frame, named, header.expected_genes.names)
+        turned = not header.genes_in and _has_genes_in_rows(gateway, header, by_gene)
+        matrix = _matrix.from_frame(by_gene if in_rows or turned else frame, named, in_rows or turned)
         matrix.notes += ["Took the DataFrame's rows as the genes, by its labels."] * turned
     elif hasattr(data, "obs") and hasattr(data, "layers"):
         _refuse(inputs, "an AnnData", "gene_names", "sheet")
@@ -120,7 +122,7 @@ def _send_file(gateway: GatewayServiceStub, header: FileHeader, content: _files.
 
 def _has_genes_in_rows(gateway: GatewayServiceStub, header: FileHeader, frame: pd.DataFrame) -> bool:
     """Has the server judge a corner of the labels as it does a file's. Without evidence, rows are samples."""
-    if is_counting(frame.index) or frame.index.nlevels > 1:
+    if is_counting(frame.index):
         return False
     expected = list(header.expected_genes.names)
     rows, columns = (_probed(labels, expected) for labels in (frame.index, frame.columns))

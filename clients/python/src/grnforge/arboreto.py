@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +68,7 @@ def _run(
     method: str,
     options: dict[str, int],
     values: Any,
-    gene_names: Iterable[str] | None,
+    gene_names: Any,
     tf_names: Iterable[str] | None,
     client: object,
     limit: int | None,
@@ -82,7 +82,7 @@ def _run(
         values, gene_names = _numbers(zero_filled(values)), values.columns
     if gene_names is None:
         raise InputError("an array has no names: give gene_names")
-    if isinstance(gene_names, Iterator):
+    if pd.api.types.is_list_like(gene_names) and not hasattr(gene_names, "ndim"):
         gene_names = list(gene_names)
     genes = names_of(gene_names, "gene_names")
     edges = infer(
@@ -104,7 +104,7 @@ def _run(
         warnings.warn("missing values were set to their gene's median, or their gene was left out", stacklevel=3)
     links = edges[["TF", "target", "importance"]].astype({"importance": np.float64})
     links.attrs = {}
-    labels = pd.Series(np.ravel(np.asarray(gene_names, dtype=object)), index=genes)
+    labels = pd.Series(list(np.ravel(gene_names) if hasattr(gene_names, "ndim") else gene_names), index=genes)
     if not all(isinstance(label, str | bytes) for label in labels):
         # Such as Entrez numbers, which must still pick the caller's columns.
         labels = labels[~labels.index.duplicated()].infer_objects()
