@@ -26,12 +26,13 @@ type Network struct {
 	Columns []network.Column
 }
 
-// ReadNetwork reads any tool's edges. Of a network that grnforge wrote, it also keeps the further columns.
+// ReadNetwork reads any tool's edges. Of a network that grnforge wrote, it also keeps the further columns,
+// even after R or a spreadsheet has saved it again.
 func ReadNetwork(name string, r io.Reader) (n Network, err error) {
 	text := bufio.NewReader(r)
 	start, _ := text.Peek(text.Size()) // A failure comes again with the next read.
 	first, _, _ := strings.Cut(string(start), "\n")
-	headings := strings.FieldsFunc(first, func(c rune) bool { return strings.ContainsRune("\t,\r", c) })
+	headings := strings.FieldsFunc(first, func(c rune) bool { return strings.ContainsRune("\t,\r\"\ufeff", c) })
 	standard := []string{"TF", "target", "importance", "sign"}
 	if len(headings) <= len(standard) || !slices.Equal(headings[:len(standard)], standard) {
 		n.Network, err = format.ReadEdges(name, text)
