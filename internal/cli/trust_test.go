@@ -211,6 +211,22 @@ func TestCompareWithinDonors(t *testing.T) {
 	}
 }
 
+func TestBatchesDoNotOrderTheZerosOfSparseGenes(t *testing.T) {
+	args := twelveGenes(t, "", 600, func(_ *rand.Rand, _ int, g []float64) string {
+		g[4] = 0.8*g[4] + 0.6*g[0]
+		for gene := range g {
+			g[gene] = max(0, g[gene]-1)
+		}
+		return ""
+	})
+	args = append(args, "--samples", write(t, "samples.tsv", "lane\n"+strings.Repeat("x\ny\n", 300)), "--batch", "lane")
+	for _, method := range []string{"spearman:identity", "kendall:identity", "efmimm:identity"} {
+		if columns, edges, _ := trusted(t, "infer", args, "--method", method, "--top", "1", "--fdr", "0.02", "--bootstrap", "5"); edges != "AE" || columns["stability"][0] != "1" {
+			t.Errorf("%s: got %v", method, columns)
+		}
+	}
+}
+
 func TestTrustFlagsAreChecked(t *testing.T) {
 	args := threeEdges(t, false)
 	for want, flags := range map[string][]string{

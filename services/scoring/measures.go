@@ -12,6 +12,7 @@ import (
 	"github.com/grnforge/grnforge/internal/matrix"
 	"github.com/grnforge/grnforge/internal/profile"
 	"github.com/grnforge/grnforge/services/scoring/measure"
+	"github.com/grnforge/grnforge/services/scoring/normalize"
 )
 
 // family is measures that come out of one computation.
@@ -99,8 +100,9 @@ func (k measureKey) undirected() measureKey {
 type measurements struct {
 	known    map[measureKey][]float32
 	families map[familyKey][][]float32
-	sorted   profile.Sorted
-	leads    []bool
+	// sorted holds the targets with and without their zeros tied again.
+	sorted map[bool]profile.Sorted
+	leads  []bool
 }
 
 // measured returns a measure's strengths for the run, from wherever they are to be had most cheaply.
@@ -187,21 +189,28 @@ func (r *run) computeFamily(ctx context.Context, key familyKey) ([][]float32, er
 }
 
 func (r *run) computeFromOrder(ctx context.Context, key familyKey) ([][]float32, error) {
-	regulators, err := ofRegulators(ctx, r.work, profile.None, "levels", func(m matrix.Matrix) (profile.Sorted, error) { return profile.Sort(ctx, m) })
-	if err == nil && r.sorted == nil {
-		r.sorted, err = profile.Sort(ctx, r.targets(profile.None))
+	retie := key.family != equalWidth && len(r.batches.Of) > 0
+	sort := func(m matrix.Matrix) (profile.Sorted, error) {
+		if retie {
+			m = normalize.Retie(m, r.batches)
+		}
+		return profile.Sort(ctx, m)
+	}
+	regulators, err := ofRegulators(ctx, r.work, profile.None, fmt.Sprint("sorted levels ", retie), sort)
+	if err == nil && r.sorted[retie] == nil {
+		r.sorted[retie], err = sort(r.targets(profile.None))
 	}
 	if err != nil {
 		return nil, err
 	}
 	if key.family == kendall {
-		return key.ofCorrelations(measure.Kendall(ctx, regulators, r.sorted))
+		return key.ofCorrelations(measure.Kendall(ctx, regulators, r.sorted[retie]))
 	}
 	binning := measure.EqualWidth
 	if key.family == equalFrequency {
 		binning = measure.EqualFrequency
 	}
-	return measure.MutualInformation(ctx, regulators, r.sorted, binning, cmp.Or(key.bins, measure.UsualBins(r.Regulators.Cols)))
+	return measure.MutualInformation(ctx, regulators, r.sorted[retie], binning, cmp.Or(key.bins, measure.UsualBins(r.Regulators.Cols)))
 }
 
 func (r *run) computeFromCourses(ctx context.Context, key familyKey) ([][]float32, error) {

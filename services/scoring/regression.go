@@ -62,11 +62,12 @@ func (g regression) responses() (matrix.Matrix, []int) {
 	if g.steps != nil {
 		// A gene's own level makes up for the error in its rate of decay.
 		levels, self = g.steps.Effects(levels), slices.Repeat([]int{-1}, len(self))
-		perturbed = g.steps.AtEnds(perturbed)
-	} else if len(perturbed) == 0 {
+		return g.transform.Apply(knockout.Hide(levels, g.self, g.steps.AtEnds(perturbed))), self
+	}
+	if len(perturbed) == 0 {
 		return g.targets(g.transform), self
 	}
-	return g.transform.Apply(knockout.Hide(levels, g.self, perturbed)), self
+	return g.apply(g.transform, knockout.Hide(levels, g.self, perturbed)), self
 }
 
 // signs returns values that have the sign of each pair's association, and must not be written to.

@@ -7,9 +7,13 @@ import (
 
 	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
 	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
+	"github.com/grnforge/grnforge/internal/expression"
 	"github.com/grnforge/grnforge/internal/matrix"
 	"github.com/grnforge/grnforge/internal/parts"
 	"github.com/grnforge/grnforge/internal/profile"
+	"github.com/grnforge/grnforge/internal/resample"
+	"github.com/grnforge/grnforge/internal/rpc"
+	"github.com/grnforge/grnforge/services/scoring/normalize"
 )
 
 const (
@@ -26,6 +30,9 @@ type work struct {
 	source  *typev1.Matrix
 	derived map[string]any
 	models  []*scoringv1.Model
+	// batchesName names the batches, in the keys of what is derived from the regulators.
+	batches     expression.Batches
+	batchesName string
 	associations
 }
 
@@ -35,17 +42,42 @@ func (s Server) newWork(request *typev1.Problem, models []*scoringv1.Model) (*wo
 		return nil, err
 	}
 	w := &work{Problem: problem, cache: s.Parts, source: request.GetRegulators(), derived: map[string]any{}, models: models}
+	if err := w.setBatches(request.GetDesign().GetBatches()); err != nil {
+		return nil, err
+	}
 	return w, w.planAssociations()
+}
+
+func (w *work) setBatches(labels []uint32) error {
+	if len(labels) == 0 {
+		return nil
+	} else if len(labels) != w.Targets.Cols {
+		return rpc.InvalidRequest.Errorf("design.batches has %d entries, for %d samples", len(labels), w.Targets.Cols)
+	}
+	batches := resample.Group(resample.All(len(labels)), func(sample int) uint32 { return labels[sample] })
+	w.batches.Of, w.batchesName = batches.Labels(len(labels)), parts.Digest(fmt.Append(nil, labels))
+	for _, samples := range batches {
+		w.batches.Sizes = append(w.batches.Sizes, len(samples))
+	}
+	return nil
+}
+
+// apply transforms genes that have a value for each sample.
+func (w *work) apply(t profile.Transform, m matrix.Matrix) matrix.Matrix {
+	if t == profile.Rank {
+		return normalize.Ranks(m, w.batches)
+	}
+	return t.Apply(m)
 }
 
 // ofRegulators returns what compute makes of the transformed regulators, from
 // this request or an earlier one if it can. The purpose names all else that it depends on.
 func ofRegulators[T parts.Sized](ctx context.Context, w *work, t profile.Transform, purpose string, compute func(matrix.Matrix) (T, error)) (T, error) {
-	key := fmt.Sprint(purpose, " of transform ", t)
+	key := fmt.Sprint(purpose, " of transform ", t, w.batchesName)
 	if value, ok := w.derived[key]; ok {
 		return value.(T), nil
 	}
-	value, err := parts.Derive(ctx, w.cache, w.source, key, func() (T, error) { return compute(t.Apply(w.Regulators)) })
+	value, err := parts.Derive(ctx, w.cache, w.source, key, func() (T, error) { return compute(w.apply(t, w.Regulators)) })
 	if err == nil {
 		w.derived[key] = value
 	}
@@ -68,7 +100,7 @@ func (w *work) newRun(targets matrix.Matrix, self []int, first int) *run {
 		work: w, first: first, self: self,
 		transformed:  map[profile.Transform]matrix.Matrix{profile.None: targets},
 		correlations: map[profile.Transform][]float32{},
-		measurements: measurements{families: map[familyKey][][]float32{}, known: map[measureKey][]float32{}},
+		measurements: measurements{sorted: map[bool]profile.Sorted{}, families: map[familyKey][][]float32{}, known: map[measureKey][]float32{}},
 	}
 }
 
@@ -88,7 +120,7 @@ func (w *work) runs() iter.Seq[*run] {
 
 func (r *run) targets(t profile.Transform) matrix.Matrix {
 	if _, ok := r.transformed[t]; !ok {
-		r.transformed[t] = t.Apply(r.transformed[profile.None])
+		r.transformed[t] = r.apply(t, r.transformed[profile.None])
 	}
 	return r.transformed[t]
 }

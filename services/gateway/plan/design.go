@@ -41,11 +41,11 @@ func seriesLabels(design *typev1.Design) []int32 {
 
 // design returns the job's design with its perturbed genes as rows of the given regulators.
 func (p *Plan) design(regulators []uint32) *typev1.Design {
-	given := p.job.GetDesign()
-	if given == nil {
+	given, batches := p.job.GetDesign(), p.recipe().GetBatches()
+	if given == nil && len(batches) == 0 {
 		return nil
 	}
-	design := &typev1.Design{Times: given.GetTimes(), Series: seriesLabels(given), Perturbed: slices.Clone(given.GetPerturbed())}
+	design := &typev1.Design{Times: given.GetTimes(), Series: seriesLabels(given), Perturbed: slices.Clone(given.GetPerturbed()), Batches: batches}
 	for i, gene := range design.GetPerturbed() {
 		if gene == parts.Unperturbed {
 			continue

@@ -128,7 +128,7 @@ func (r *replicates) jobOf(i int, data *prepared) *gatewayv1.StoredJob {
 	job.Job.Seed = r.variation(i, data).GetSeed()
 	if r.draw != nil {
 		d := r.draw(i)
-		job.Design, job.Recipe = designOf(d, job.GetDesign()), &scoringv1.Recipe{Samples: d.Samples}
+		job.Design, job.Recipe = designOf(d, job.GetDesign()), &scoringv1.Recipe{Samples: d.Samples, Batches: pick(job.GetRecipe().GetBatches(), d.Samples)}
 		if used := r.methods.job.GetRecipe().GetSamples(); len(used) > 0 {
 			job.Recipe.Samples = pick(used, d.Samples)
 		}

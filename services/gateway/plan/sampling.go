@@ -142,7 +142,9 @@ func designOf(d resample.Draw, design *typev1.Design) *typev1.Design {
 	if design == nil {
 		return nil
 	}
-	drawn := &typev1.Design{Times: pick(design.GetTimes(), d.Samples), Series: d.Series, Perturbed: pick(design.GetPerturbed(), d.Samples)}
+	drawn := &typev1.Design{
+		Times: pick(design.GetTimes(), d.Samples), Series: d.Series, Perturbed: pick(design.GetPerturbed(), d.Samples), Batches: pick(design.GetBatches(), d.Samples),
+	}
 	if d.Series == nil {
 		drawn.Series = pick(design.GetSeries(), d.Samples)
 	}

@@ -300,7 +300,9 @@ type Design struct {
 	Series []int32 `protobuf:"varint,2,rep,packed,name=series,proto3" json:"series,omitempty"`
 	// The gene that was knocked out or down in each sample, or -1. In a Problem it
 	// is a row of the regulators, or -2 for a gene that is not a regulator.
-	Perturbed     []int32 `protobuf:"zigzag32,3,rep,packed,name=perturbed,proto3" json:"perturbed,omitempty"`
+	Perturbed []int32 `protobuf:"zigzag32,3,rep,packed,name=perturbed,proto3" json:"perturbed,omitempty"`
+	// In a Problem, each sample's batch, by any number, if the values were shifted by batch. Ranks then keep a sparse gene's zeros tied.
+	Batches       []uint32 `protobuf:"varint,4,rep,packed,name=batches,proto3" json:"batches,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -356,6 +358,13 @@ func (x *Design) GetPerturbed() []int32 {
 	return nil
 }
 
+func (x *Design) GetBatches() []uint32 {
+	if x != nil {
+		return x.Batches
+	}
+	return nil
+}
+
 var File_grnforge_type_v1_matrix_proto protoreflect.FileDescriptor
 
 const file_grnforge_type_v1_matrix_proto_rawDesc = "" +
@@ -381,11 +390,12 @@ const file_grnforge_type_v1_matrix_proto_rawDesc = "" +
 	"regulators\x12:\n" +
 	"\atargets\x18\x02 \x01(\v2\x18.grnforge.type.v1.MatrixB\x06\xbaH\x03\xc8\x01\x01R\atargets\x12\x1b\n" +
 	"\tself_rows\x18\x03 \x03(\x11R\bselfRows\x120\n" +
-	"\x06design\x18\x04 \x01(\v2\x18.grnforge.type.v1.DesignR\x06design\"T\n" +
+	"\x06design\x18\x04 \x01(\v2\x18.grnforge.type.v1.DesignR\x06design\"n\n" +
 	"\x06Design\x12\x14\n" +
 	"\x05times\x18\x01 \x03(\x01R\x05times\x12\x16\n" +
 	"\x06series\x18\x02 \x03(\x05R\x06series\x12\x1c\n" +
-	"\tperturbed\x18\x03 \x03(\x11R\tperturbedB\xbf\x01\n" +
+	"\tperturbed\x18\x03 \x03(\x11R\tperturbed\x12\x18\n" +
+	"\abatches\x18\x04 \x03(\rR\abatchesB\xbf\x01\n" +
 	"\x14com.grnforge.type.v1B\vMatrixProtoP\x01Z8github.com/grnforge/grnforge/gen/grnforge/type/v1;typev1\xa2\x02\x03GTX\xaa\x02\x10Grnforge.Type.V1\xca\x02\x10Grnforge\\Type\\V1\xe2\x02\x1cGrnforge\\Type\\V1\\GPBMetadata\xea\x02\x12Grnforge::Type::V1b\x06proto3"
 
 var (

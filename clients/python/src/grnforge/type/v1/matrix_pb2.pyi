@@ -156,6 +156,7 @@ class Design(google.protobuf.message.Message):
     TIMES_FIELD_NUMBER: builtins.int
     SERIES_FIELD_NUMBER: builtins.int
     PERTURBED_FIELD_NUMBER: builtins.int
+    BATCHES_FIELD_NUMBER: builtins.int
     @property
     def times(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.float]:
         """Each sample's time, or NaN for a steady state. Samples of one series and time are replicates."""
@@ -167,13 +168,17 @@ class Design(google.protobuf.message.Message):
         """The gene that was knocked out or down in each sample, or -1. In a Problem it
         is a row of the regulators, or -2 for a gene that is not a regulator.
         """
+    @property
+    def batches(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.int]:
+        """In a Problem, each sample's batch, by any number, if the values were shifted by batch. Ranks then keep a sparse gene's zeros tied."""
     def __init__(
         self,
         *,
         times: collections.abc.Iterable[builtins.float] | None = ...,
         series: collections.abc.Iterable[builtins.int] | None = ...,
         perturbed: collections.abc.Iterable[builtins.int] | None = ...,
+        batches: collections.abc.Iterable[builtins.int] | None = ...,
     ) -> None: ...
-    def ClearField(self, field_name: typing_extensions.Literal["perturbed", b"perturbed", "series", b"series", "times", b"times"]) -> None: ...
+    def ClearField(self, field_name: typing_extensions.Literal["batches", b"batches", "perturbed", b"perturbed", "series", b"series", "times", b"times"]) -> None: ...
 
 global___Design = Design

@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file grnforge/type/v1/matrix.proto.
  */
 export const file_grnforge_type_v1_matrix: GenFile = /*@__PURE__*/
-  fileDesc("Ch1ncm5mb3JnZS90eXBlL3YxL21hdHJpeC5wcm90bxIQZ3JuZm9yZ2UudHlwZS52MSKUAQoGTWF0cml4EhkKBHJvd3MYASABKAVCC7pICBoGGICAECgBEh0KB2NvbHVtbnMYAiABKAVCDLpICRoHGICAgAEoARIxCgZibG9ja3MYAyADKAsyFy5ncm5mb3JnZS50eXBlLnYxLkJsb2NrQgi6SAWSAQIIARIdCgxza2lwcGVkX3Jvd3MYBCABKAVCB7pIBBoCKAAi3wEKBUJsb2NrEhkKBHJvd3MYASABKAVCC7pICBoGGICAECgBEj4KCGVuY29kaW5nGAIgASgOMiAuZ3JuZm9yZ2UudHlwZS52MS5CbG9jay5FbmNvZGluZ0IKukgHggEEEAEgABIsCgRwYXJ0GAMgASgLMhYuZ3JuZm9yZ2UudHlwZS52MS5QYXJ0Qga6SAPIAQEiTQoIRW5jb2RpbmcSGAoURU5DT0RJTkdfVU5TUEVDSUZJRUQQABISCg5FTkNPRElOR19ERU5TRRABEhMKD0VOQ09ESU5HX1NQQVJTRRACIq8BCgdQcm9ibGVtEjQKCnJlZ3VsYXRvcnMYASABKAsyGC5ncm5mb3JnZS50eXBlLnYxLk1hdHJpeEIGukgDyAEBEjEKB3RhcmdldHMYAiABKAsyGC5ncm5mb3JnZS50eXBlLnYxLk1hdHJpeEIGukgDyAEBEhEKCXNlbGZfcm93cxgDIAMoERIoCgZkZXNpZ24YBCABKAsyGC5ncm5mb3JnZS50eXBlLnYxLkRlc2lnbiI6CgZEZXNpZ24SDQoFdGltZXMYASADKAESDgoGc2VyaWVzGAIgAygFEhEKCXBlcnR1cmJlZBgDIAMoEWIGcHJvdG8z", [file_buf_validate_validate, file_grnforge_type_v1_part]);
+  fileDesc("Ch1ncm5mb3JnZS90eXBlL3YxL21hdHJpeC5wcm90bxIQZ3JuZm9yZ2UudHlwZS52MSKUAQoGTWF0cml4EhkKBHJvd3MYASABKAVCC7pICBoGGICAECgBEh0KB2NvbHVtbnMYAiABKAVCDLpICRoHGICAgAEoARIxCgZibG9ja3MYAyADKAsyFy5ncm5mb3JnZS50eXBlLnYxLkJsb2NrQgi6SAWSAQIIARIdCgxza2lwcGVkX3Jvd3MYBCABKAVCB7pIBBoCKAAi3wEKBUJsb2NrEhkKBHJvd3MYASABKAVCC7pICBoGGICAECgBEj4KCGVuY29kaW5nGAIgASgOMiAuZ3JuZm9yZ2UudHlwZS52MS5CbG9jay5FbmNvZGluZ0IKukgHggEEEAEgABIsCgRwYXJ0GAMgASgLMhYuZ3JuZm9yZ2UudHlwZS52MS5QYXJ0Qga6SAPIAQEiTQoIRW5jb2RpbmcSGAoURU5DT0RJTkdfVU5TUEVDSUZJRUQQABISCg5FTkNPRElOR19ERU5TRRABEhMKD0VOQ09ESU5HX1NQQVJTRRACIq8BCgdQcm9ibGVtEjQKCnJlZ3VsYXRvcnMYASABKAsyGC5ncm5mb3JnZS50eXBlLnYxLk1hdHJpeEIGukgDyAEBEjEKB3RhcmdldHMYAiABKAsyGC5ncm5mb3JnZS50eXBlLnYxLk1hdHJpeEIGukgDyAEBEhEKCXNlbGZfcm93cxgDIAMoERIoCgZkZXNpZ24YBCABKAsyGC5ncm5mb3JnZS50eXBlLnYxLkRlc2lnbiJLCgZEZXNpZ24SDQoFdGltZXMYASADKAESDgoGc2VyaWVzGAIgAygFEhEKCXBlcnR1cmJlZBgDIAMoERIPCgdiYXRjaGVzGAQgAygNYgZwcm90bzM", [file_buf_validate_validate, file_grnforge_type_v1_part]);
 
 /**
  * A matrix of finite float32 values, as blocks of whole rows.
@@ -201,6 +201,13 @@ export type Design = Message<"grnforge.type.v1.Design"> & {
    * @generated from field: repeated sint32 perturbed = 3;
    */
   perturbed: number[];
+
+  /**
+   * In a Problem, each sample's batch, by any number, if the values were shifted by batch. Ranks then keep a sparse gene's zeros tied.
+   *
+   * @generated from field: repeated uint32 batches = 4;
+   */
+  batches: number[];
 };
 
 /**
