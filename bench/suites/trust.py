@@ -82,6 +82,19 @@ def deeper_counts(rng: Generator) -> pd.DataFrame:
     return frame(rng.poisson(depth * means).reshape(800, -1).astype(float), condition=["a"] * 400 + ["b"] * 400)
 
 
+def donors(count: int, each: int, sparse: bool = False) -> Source:
+    """Independent genes with their own level in each donor, who gives so many samples to each condition."""
+
+    def make(rng: Generator) -> pd.DataFrame:
+        donor = np.tile(np.repeat(np.arange(count), each), 2)
+        values = rng.normal(size=(len(donor), 2 * GENES)) + rng.normal(size=(count, 2 * GENES))[donor]
+        if sparse:
+            values = rng.poisson(np.exp(0.5 * (values + rng.normal(size=(len(donor), 1))) - 1.5)).astype(float)
+        return frame(values, batch=donor, condition=np.repeat(["a", "b"], count * each))
+
+    return make
+
+
 def walks(series: int, points: int, trend: float) -> Source:
     def make(rng: Generator) -> pd.DataFrame:
         time = np.arange(points)
@@ -129,10 +142,14 @@ NULLS: list[tuple[str, str, str, Source, float]] = [
     ("infer", "pearson:identity", "sparse counts of uneven depth", counts, 1),
     ("infer", "pearson:identity", "one series of random walks", walks(1, 40, 0), 1),
     ("infer", "pearson:identity", "one series with shared trends", walks(1, 40, 5), 1),
+    ("infer", "genere", "normal noise", noise, 0.2),
     ("compare", "auto", "halves of one network", halves(40, 40), 1),
     ("compare", "auto", "15 against 150, shifted and scaled", halves(15, 150, shift=2), 1),
     ("compare", "auto", "8 against 8, strong edges", halves(8, 8, strength=4), 1),
     ("compare", "auto", "counts of unlike depths and means", deeper_counts, 0.4),
+    ("compare", "auto", "20 donors with one sample in each condition", donors(20, 1), 1),
+    ("compare", "auto", "8 donors with three in each", donors(8, 3), 1),
+    ("compare", "auto", "sparse counts of 3 donors", donors(3, 100, sparse=True), 1),
     ("compare", "ridge", "30 against 60, shifted and scaled", halves(30, 60, shift=2), 0.4),
 ]
 

@@ -1,6 +1,7 @@
 package resample
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -124,5 +125,19 @@ func TestRelabellingKeepsEachStratumsSizes(t *testing.T) {
 	}
 	if sizes != [2]int{51, 50} || moved < split/2 {
 		t.Errorf("A has %v samples of each stratum, of which %d were in B", sizes, moved)
+	}
+}
+
+func TestTaperHalvesTheOutermostOfManyRuns(t *testing.T) {
+	for samples, want := range map[int]string{96: "[3 3 6 12 12 12 12 12 12 6 3 3]", 48: "[12 12 12 12]"} {
+		strata := Strata{All(samples)}.Taper(func(sample int) float64 { return float64(sample) }, 32, 12)
+		slices.SortFunc(strata, func(a, b []int) int { return a[0] - b[0] })
+		var sizes []int
+		for _, stratum := range strata {
+			sizes = append(sizes, len(stratum))
+		}
+		if got := fmt.Sprint(sizes); got != want {
+			t.Errorf("%d samples: got %s, want %s", samples, got, want)
+		}
 	}
 }

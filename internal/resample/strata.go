@@ -47,6 +47,27 @@ func (s Strata) Refine(value func(sample int) float64, runs, least int) (refined
 	return refined
 }
 
+// Taper is Refine for values with long tails, where the first and the last run are far from alike. If a stratum
+// has many runs, each of those two is halved again and again towards the end, down to three samples.
+func (s Strata) Taper(value func(sample int) float64, runs, least int) (tapered Strata) {
+	const manyRuns, smallest = 8, 3
+	for _, stratum := range s {
+		cut := Strata{stratum}.Refine(value, runs, least)
+		if len(cut) >= manyRuns {
+			for _, direction := range []float64{-1, 1} {
+				outwards := func(sample int) float64 { return direction * value(sample) }
+				slices.Reverse(cut)
+				for before := 0; len(cut) > before; {
+					before = len(cut)
+					cut = append(cut[:before-1], cut[before-1:].Refine(outwards, 2, smallest)...)
+				}
+			}
+		}
+		tapered = append(tapered, cut...)
+	}
+	return tapered
+}
+
 // Labels returns each sample's stratum.
 func (s Strata) Labels(samples int) []uint32 {
 	labels := make([]uint32, samples)

@@ -86,7 +86,7 @@ func (p *Plan) shuffle(ctx context.Context, results engine.Results) (*scoringv1.
 		strata = strata.Refine(p.timeOf, mostStrata, 2*leastStratum)
 	}
 	if depths != nil {
-		strata = strata.Refine(func(sample int) float64 {
+		strata = strata.Taper(func(sample int) float64 {
 			if shuffle.GetKeepCourses() && !math.IsInf(p.timeOf(sample), 1) {
 				return -1 // A series moves whole, whatever its samples' depths.
 			}
