@@ -227,6 +227,23 @@ func TestBatchesDoNotOrderTheZerosOfSparseGenes(t *testing.T) {
 	}
 }
 
+// Left to choose, these series get the joint fit and their shuffles the decoupled one, whose scores never reach its weights.
+func TestRatesOfRnnComeFromOneFit(t *testing.T) {
+	s := simulated(t, "rnn", "--genes", "3", "--series", "3")
+	args := []string{"infer", s.expression, "--method", "rnn", "--set", "rnn.runs=1", "--set", "rnn.generations=20"}
+	resampled, summary := run(t, append(args, "--bootstrap", "3")...)
+	wantText(t, summary, "jointly")
+	if joint, _ := run(t, append(args, "--bootstrap", "3", "--set", "rnn.fit=joint")...); resampled != joint {
+		t.Errorf("got %s, want %s", resampled, joint)
+	}
+	args = append(args, "--fdr", "1", "--permutations", "3")
+	chosen, summary := run(t, args...)
+	wantText(t, summary, "used the decoupled fit")
+	if decoupled, _ := run(t, append(args, "--set", "rnn.fit=decoupled")...); chosen != decoupled {
+		t.Errorf("got %s, want %s", chosen, decoupled)
+	}
+}
+
 func TestTrustFlagsAreChecked(t *testing.T) {
 	args := threeEdges(t, false)
 	for want, flags := range map[string][]string{

@@ -3,7 +3,10 @@
 package plan
 
 import (
+	"context"
+
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	rnnv1 "github.com/grnforge/grnforge/gen/grnforge/rnn/v1"
 	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
 	"github.com/grnforge/grnforge/internal/engine"
 )
@@ -28,6 +31,8 @@ type Plan struct {
 	backgrounds []*scoringv1.Background
 	// heldValues is the size of the replicates' scores, in units of four bytes, if one shard holds them all.
 	heldValues float64
+	// rnnFit is set if rnn is among the methods.
+	rnnFit func(context.Context, engine.Results, *prepared) (rnnv1.RnnOptions_Fit, error)
 }
 
 // New checks a job's methods and options, and plans it.

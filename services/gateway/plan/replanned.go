@@ -9,6 +9,7 @@ import (
 
 	ensemblev1 "github.com/grnforge/grnforge/gen/grnforge/ensemble/v1"
 	gatewayv1 "github.com/grnforge/grnforge/gen/grnforge/gateway/v1"
+	rnnv1 "github.com/grnforge/grnforge/gen/grnforge/rnn/v1"
 	scoringv1 "github.com/grnforge/grnforge/gen/grnforge/scoring/v1"
 	typev1 "github.com/grnforge/grnforge/gen/grnforge/type/v1"
 	"github.com/grnforge/grnforge/internal/engine"
@@ -97,9 +98,19 @@ func (r *replicates) replan(ctx context.Context, results engine.Results, data *p
 	if err != nil {
 		return err
 	}
+	options := &gatewayv1.Options{}
+	proto.Merge(options, r.methods.options())
+	if r.methods.rnnFit != nil {
+		fit, err := r.methods.rnnFit(ctx, results, data)
+		if err != nil {
+			return err
+		}
+		proto.Merge(options, &gatewayv1.Options{Rnn: &rnnv1.RnnOptions{Fit: fit.Enum()}})
+	}
 	plans := make([]*Plan, r.count)
 	for i, b := range blocks {
 		job := r.jobOf(i, data)
+		job.Job.Options = options
 		p := &Plan{job: job, shape: shapeOf(job), backgrounds: backgrounds}
 		if err := p.addMembers(); err != nil {
 			return err

@@ -104,6 +104,9 @@ func (r *replicates) addTo(p *Plan) {
 			after = append(after, stageSurvey)
 		}
 	}
+	if r.methods.rnnFit != nil && p.job.GetJob().GetComparison() == nil {
+		after = append(after, stageAssess)
+	}
 	if r.methods.isPerTarget() {
 		p.stages = append(p.stages, p.stage(r.stageName(stageScore), float64(r.count)*r.methods.memberSeconds(), r.scoreCalls, after...))
 	} else {

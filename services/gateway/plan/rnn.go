@@ -1,10 +1,13 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 	"strconv"
+
+	"google.golang.org/protobuf/proto"
 
 	rnnv1 "github.com/grnforge/grnforge/gen/grnforge/rnn/v1"
 	"github.com/grnforge/grnforge/internal/dynamics"
@@ -42,6 +45,12 @@ type rnnPlan struct {
 func addRnn(p *Plan) error {
 	series := p.series()
 	r := rnnPlan{Plan: p, options: p.options().GetRnn(), points: timeseries.Points(series), seriesNames: p.rnnSeriesNames(series)}
+	if job := p.job.GetJob(); (job.GetFdr() > 0 || job.GetComparison() != nil) && r.options.GetFit() == rnnv1.RnnOptions_FIT_UNSPECIFIED && r.mayBeJoint(p.shape) {
+		r.options = &rnnv1.RnnOptions{}
+		proto.Merge(r.options, p.options().GetRnn())
+		r.options.Fit = rnnv1.RnnOptions_FIT_DECOUPLED.Enum()
+		p.notes = append(p.notes, "rnn used the decoupled fit, as a joint fit's weights are as large by chance as in truth.")
+	}
 	// Genes that are left out can only make the fit smaller, so the service has the last word on a joint one.
 	if err := dynamics.CheckFit(series, r.seriesNames, p.shape.regulators, p.shape.targets, false); err != nil {
 		return rpc.UnsuitableData.Errorf("%v", err)
@@ -55,7 +64,20 @@ func addRnn(p *Plan) error {
 		p.stage(stagePool, evolving/100, r.pool, stageEvolve), p.stage(stageFitGenes, fitting, r.fitGenes, stageAssess))
 	p.sources, p.annotations = append(p.sources, rnnScores), append(p.annotations, rnnShares)
 	p.reports, p.tables = append(p.reports, r.report), append(p.tables, rnnTables)
+	p.rnnFit = r.replicateFit
 	return nil
+}
+
+// replicateFit is the fit of all replicates, as the two fits' scores have unlike scales. It is that of the real data, where those are fitted.
+func (r rnnPlan) replicateFit(ctx context.Context, results engine.Results, data *prepared) (rnnv1.RnnOptions_Fit, error) {
+	if r.job.GetJob().GetComparison() != nil {
+		return cmp.Or(r.options.GetFit(), rnnv1.RnnOptions_FIT_DECOUPLED), nil
+	}
+	joint, _, err := r.isJoint(ctx, results, data)
+	if joint {
+		return rnnv1.RnnOptions_FIT_JOINT, err
+	}
+	return rnnv1.RnnOptions_FIT_DECOUPLED, err
 }
 
 // rnnSeriesNames names the series as the dataset does, if that tells them apart, and otherwise by number.
