@@ -244,6 +244,20 @@ func TestRatesOfRnnComeFromOneFit(t *testing.T) {
 	}
 }
 
+func TestSeriesThatShareABatchKeepItsMean(t *testing.T) {
+	sheet := "dose\tcrossed\tnested\town\n"
+	args := twelveGenes(t, "series\ttime\t", 64, func(_ *rand.Rand, i int, _ []float64) string {
+		sheet += fmt.Sprintf("%d\t%d\t%d\t%d\n", i/32, i/8%2, i/16, i/8)
+		return fmt.Sprintf("%d\t%d\t", i/8, i%8)
+	})
+	args = append(args, "--samples", write(t, "samples.tsv", sheet), "--by", "dose", "--batch")
+	for column, note := range map[string]string{"crossed": "stay in the scores", "own": "Regressed out"} {
+		_, _, summary := trusted(t, "compare", args, column)
+		wantText(t, summary, note, "whole series")
+	}
+	refused(t, "may share a batch", slices.Concat([]string{"compare"}, args, []string{"nested"})...)
+}
+
 func TestTrustFlagsAreChecked(t *testing.T) {
 	args := threeEdges(t, false)
 	for want, flags := range map[string][]string{

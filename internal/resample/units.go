@@ -23,13 +23,16 @@ type Units struct {
 }
 
 // NewUnits takes samples of which those before split are of condition A. A series, which must be of one
-// condition, is a unit. The samples of a stratum make units of one size, so that relabelling keeps the conditions' sizes.
-func NewUnits(rng *rand.Rand, split int, strata Strata, series []timeseries.Series) (u Units) {
+// condition, is a unit, and changes places with those of its group. The samples of a stratum make units of one size, so that relabelling keeps the conditions' sizes.
+func NewUnits(rng *rand.Rand, split int, strata Strata, groups ...[]timeseries.Series) (u Units) {
 	var pool []int
-	for _, s := range series {
-		pool = append(pool, u.add(slices.Concat(s.Samples...), split))
+	for _, series := range groups {
+		pool = nil
+		for _, s := range series {
+			pool = append(pool, u.add(slices.Concat(s.Samples...), split))
+		}
+		u.pools = append(u.pools, pool)
 	}
-	u.pools = Strata{pool}
 	sides, pairs := make([][2][]int, len(strata)), 0
 	for i, stratum := range strata {
 		for _, at := range rng.Perm(len(stratum)) {

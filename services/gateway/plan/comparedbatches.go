@@ -40,7 +40,21 @@ func (p *Plan) removesBatches() bool {
 			return false
 		}
 	}
-	return batches[0]+batches[1] > 2
+	return batches[0]+batches[1] > 2 && !(&comparison{Plan: p}).seriesShareBatches()
+}
+
+// seriesShareBatches tells whether series that change sides whole would come to depend on each other through a batch's mean.
+func (c *comparison) seriesShareBatches() bool {
+	seriesOf := map[uint32]int{}
+	for i, s := range c.wholeSeries() {
+		for _, sample := range slices.Concat(s.Samples...) {
+			if other, seen := seriesOf[c.batchOf(sample)]; seen && other != i {
+				return true
+			}
+			seriesOf[c.batchOf(sample)] = i
+		}
+	}
+	return false
 }
 
 // recipe returns what the first stage does. The default comparison removes batches later, from the ranks.
@@ -89,7 +103,9 @@ func (c *comparison) checkBatches() error {
 		c.notes = append(c.notes, "Regressed out the batches within each condition.")
 	case slices.ContainsFunc(slices.Collect(maps.Keys(sizes)), func(batch uint32) bool { return sizes[batch] > 1 && sizes[batch^1] == 0 }):
 		need := fmt.Sprintf("each condition must keep %d samples, and half of all, after losing one for each batch", MinCompared)
-		if c.byScores {
+		if c.seriesShareBatches() {
+			need = "no two time series of a condition may share a batch"
+		} else if c.byScores {
 			need = fmt.Sprintf("with --method they must average %d samples in each condition", scoredBatch)
 		}
 		return rpc.UnsuitableData.Errorf("--batch: some batches have only one condition, and the batches are too small to regress out: %s", need)

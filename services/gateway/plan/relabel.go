@@ -60,7 +60,22 @@ func (c *comparison) makeUnits() (resample.Units, error) {
 			oneSided = append(oneSided, samples...)
 		}
 	}
-	return resample.NewUnits(random.New(c.job.GetJob().GetSeed(), "plan/units"), c.split(), append(strata, oneSided), series), nil
+	return resample.NewUnits(random.New(c.job.GetJob().GetSeed(), "plan/units"), c.split(), append(strata, oneSided), c.seriesByBatch(series)...), nil
+}
+
+// seriesByBatch groups the series by the batch in which they start, if batches stay in the scores.
+func (c *comparison) seriesByBatch(series []timeseries.Series) (groups [][]timeseries.Series) {
+	if len(c.partedSizes()) <= 2 || c.removesBatches() {
+		return [][]timeseries.Series{series}
+	}
+	for _, alike := range resample.Group(resample.All(len(series)), func(i int) uint32 { return c.batchOf(series[i].Samples[0][0]) / 2 }) {
+		var group []timeseries.Series
+		for _, i := range alike {
+			group = append(group, series[i])
+		}
+		groups = append(groups, group)
+	}
+	return groups
 }
 
 // drawSide returns the samples of A for an even number and of B for the next. Methods' scores
