@@ -116,12 +116,27 @@ func TestSagaBootstrapMeasuresArcsAndDirections(t *testing.T) {
 	}
 }
 
-func TestSagaScoresAtLeastTheTrueNetworkOfAlarm(t *testing.T) {
-	expression, gold := realdata.Path(t, "bn_alarm", "expression.tsv.gz"), realdata.Path(t, "bn_alarm", "gold.tsv")
-	const truth = -53218.5 // by bnlearn 5.1
-	network, summary := run(t, "infer", expression, "--method", "saga")
-	score, _ := strconv.ParseFloat(regexp.MustCompile(`scores (\S+)`).FindStringSubmatch(summary)[1], 64)
-	if shd := (set{gold: gold}).evaluate(t, network)["shd"]; score < truth || shd > 8 {
-		t.Errorf("got the score %v and an SHD of %v", score, shd)
+func TestSagaScoresAtLeastTheTrueNetwork(t *testing.T) {
+	// The true networks' scores, and the SHDs of tabu or less, by bnlearn 5.1.
+	for name, want := range map[string]struct{ score, shd float64 }{"bn_alarm": {-53218.5, 8}, "bn_child": {-62087.4, 0}, "bn_hepar2": {-165552.7, 81}} {
+		network, summary := run(t, "infer", realdata.Path(t, name, "expression.tsv.gz"), "--method", "saga")
+		score, _ := strconv.ParseFloat(regexp.MustCompile(`scores (\S+)`).FindStringSubmatch(summary)[1], 64)
+		if shd := (set{gold: realdata.Path(t, name, "gold.tsv")}).evaluate(t, network)["shd"]; score < want.score || shd > want.shd {
+			t.Errorf("%s: got the score %v and an SHD of %v", name, score, shd)
+		}
+	}
+}
+
+func TestAgeIsAVariableOnlyAmongStates(t *testing.T) {
+	for table, want := range map[string]string{
+		"Age\tB\tsex\n0\t1\t1\n2\t0\t0\n1\t1\t0\n":              `["Age","B","sex"]`,
+		"gene\ta\tb\tc\nAge\t0\t2\t1\nB\t1\t0\t1\n":             `["Age","B"]`,
+		"Age\tB\tC\n41\t1\t1\n7\t0\t0\n65\t1\t0\n":              `["B","C"]`,
+		"A\tB\tsex\n0.5\t1.5\t1\n2.5\t0.25\t0\n1.25\t1.75\t0\n": `["A","B"]`,
+	} {
+		report, _ := run(t, "check", write(t, "table.tsv", table), "--json")
+		if !strings.Contains(strings.Join(strings.Fields(report), ""), `"first_genes":`+want) {
+			t.Errorf("%q: got %s, want the genes %s", table, report, want)
+		}
 	}
 }

@@ -31,7 +31,7 @@ func (t *tableReader) takeAnnotationRows() {
 		named := t.options.describesSamples(label) || strings.EqualFold(label, "series") || strings.EqualFold(label, "time") || sampleAnnotationHeadings.has(label)
 		// pandas writes each level of the headings as a row, and a level may be numbers.
 		isLevel := firstRepeat(t.names) != nil && all(cells, isWhole) && (label == "" || levelHeadings.has(label) || t.endsHeadings(t.preview[1]))
-		if t.hints.has(label) || !named && !isLevel && (len(cells) < 2 || !all(cells, isWord)) {
+		if t.hints.has(label) || isVariable(label, cells, t.preview, t.options) || !named && !isLevel && (len(cells) < 2 || !all(cells, isWord)) {
 			return
 		}
 		if named {

@@ -53,6 +53,8 @@ func findLayout(d *delimited, o ReadOptions, hints nameSet) (layout, error) {
 		switch {
 		case isStatistic[i]:
 			l.texts = append(l.texts, textColumn{heading: heading, after: len(l.names), isStatistic: true})
+		case isVariable(heading, cells, d.preview, o):
+			l.names = append(l.names, heading)
 		case l.claim(heading, o), i == 0 && o.GenesIn == GenesInRows && !most(cells, isFraction), holdsText(heading, cells, i, len(l.names) > 0, hints):
 			l.texts = append(l.texts, textColumn{heading: heading, after: len(l.names), previewed: cells})
 		case totalHeadings.has(heading) && !hints.has(heading):
@@ -69,6 +71,14 @@ func findLayout(d *delimited, o ReadOptions, hints nameSet) (layout, error) {
 	}
 	l.label, l.timed = l.findLabel(o), l.time != absent && !most(l.texts[l.time].previewed, isWord)
 	return l, nil
+}
+
+// isVariable tells a trait that is one of the variables of a table of states, whose numbers are all single digits.
+func isVariable(heading string, cells []string, preview []row, o ReadOptions) bool {
+	isLevel := func(cell string) bool { return len(cell) > 1 && isNumber(cell) }
+	hasLevel := func(r row) bool { return len(r.cells) > 1 && slices.ContainsFunc(r.cells[1:], isLevel) } // after any row number
+	return traitHeadings.has(heading) && !o.describesSamples(heading) &&
+		most(cells, isWhole) && !slices.ContainsFunc(cells, isLevel) && !slices.ContainsFunc(preview, hasLevel)
 }
 
 // claim reports whether the next column describes the samples, by its heading alone.

@@ -32,7 +32,7 @@ type typedLayout struct {
 
 // ReadTypedColumns reads expression data a column at a time, so that mostly zero data are never dense whole.
 func ReadTypedColumns(columns []TypedColumn, rows int, o ReadOptions) (*expression.Table, error) {
-	l, err := findTypedLayout(columns, o)
+	l, err := findTypedLayout(columns, rows, o)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,16 @@ func (c *TypedColumn) texts() ([]string, error) {
 	return c.Texts()
 }
 
-func findTypedLayout(columns []TypedColumn, o ReadOptions) (l typedLayout, err error) {
+// areStates reports whether all numbers are single digits. A column that cannot be read fails again later.
+func areStates(columns []TypedColumn, rows int) bool {
+	values := make([]float32, rows)
+	isLevel := func(value float32) bool { return value < 0 || value > 9 || value > float32(int(value)) }
+	return !slices.ContainsFunc(columns, func(c TypedColumn) bool {
+		return c.IsNumeric && !c.IsIndex && (c.Numbers(values) != nil || slices.ContainsFunc(values, isLevel))
+	})
+}
+
+func findTypedLayout(columns []TypedColumn, rows int, o ReadOptions) (l typedLayout, err error) {
 	var rowNumbers *TypedColumn
 	hints := newNameSet(o.Hints)
 	isStatistic := statistics(headingsOf(columns), hints)
@@ -97,6 +106,8 @@ func findTypedLayout(columns []TypedColumn, o ReadOptions) (l typedLayout, err e
 			l.series = c
 		case o.GenesIn != GenesInRows && l.time == nil && strings.EqualFold(c.Name, "time"):
 			l.time = c
+		case c.IsNumeric && !c.IsIndex && traitHeadings.has(c.Name) && !o.describesSamples(c.Name) && areStates(columns, rows):
+			l.values = append(l.values, *c)
 		case slices.Contains(o.SampleColumns, c.Name), isStatistic[i], c.IsNumeric && !c.IsIndex && isAnnotation(c.Name) && !hints.has(c.Name):
 			l.annotations = append(l.annotations, *c)
 		case c.IsWhole && c.Name == "":

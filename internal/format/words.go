@@ -70,6 +70,8 @@ var (
 	sampleAnnotationHeadings = words(`batch cluster clusters seuratclusters leiden louvain celltype perturbed perturbation pseudotime
 		timepoint origident ncountrna nfeaturerna percentmt ngenes ncounts totalcounts percentmito percentribo ncountsct nfeaturesct
 		ngenesbycounts totalcountsmt pctcountsmt sscore g2mscore doubletscore umap1 umap2 tsne1 tsne2 age sex`)
+	// traitHeadings describe the samples too, except in a table of states, where they are variables like the rest.
+	traitHeadings = words(`age sex`)
 	// statisticHeadings head what DESeq2, edgeR, limma or a spreadsheet adds to each gene's values.
 	statisticHeadings = words(`basemean lfcse aveexpr logcpm adjpval qvalue foldchange mean average median stdev variance`)
 	// shortStatisticHeadings could also name a sample or a gene, so they count only after another statistic.

@@ -189,3 +189,10 @@ def test_odd_names_survive(hill, gold):
     edges = grnforge.infer(hill.rename(columns=names), method="ridge", regulators=[names.get(g, g) for g in gold.TF])
     assert set(names.values()) <= set(edges.TF)
     assert grnforge.evaluate(edges, gold.replace(names))["found_edges"] == len(gold)
+
+
+def test_age_is_a_variable_only_among_states(hill):
+    levels = hill.iloc[:, :4].set_axis(["A", "Age", "B", "C"], axis=1)
+    states = (levels > levels.median()).astype(int)
+    for frame, genes in ((states, {"A", "Age", "B", "C"}), (levels.assign(Age=states.Age), {"A", "B", "C"})):
+        assert set(grnforge.infer(frame, method="ridge").target) == genes

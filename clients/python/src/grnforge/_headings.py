@@ -26,6 +26,9 @@ batch cluster clusters seuratclusters leiden louvain celltype perturbed perturba
 ncountrna nfeaturerna percentmt ngenes ncounts totalcounts percentmito percentribo ncountsct nfeaturesct ngenesbycounts
 totalcountsmt pctcountsmt sscore g2mscore doubletscore umap1 umap2 tsne1 tsne2 age sex
 """.split()
+TRAITS = """
+age sex
+""".split()
 STATISTICS = """
 basemean lfcse aveexpr logcpm adjpval qvalue foldchange mean average median stdev variance
 """.split()

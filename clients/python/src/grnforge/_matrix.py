@@ -175,8 +175,14 @@ def _annotating(frame: pd.DataFrame) -> list[bool]:
             or (statistic and heading in _headings.SHORT_STATISTICS)
         )
         labels = (heading in _LABELS and dtype.kind in "iu") or (dtype.kind == "b" and not binary)
-        marks.append(statistic or labels or heading in _ANNOTATIONS)
+        variable = heading in _headings.TRAITS and _holds_states(frame)
+        marks.append(statistic or labels or (heading in _ANNOTATIONS and not variable))
     return marks
+
+
+def _holds_states(frame: pd.DataFrame) -> bool:
+    """Whether all numbers are single digits."""
+    return all(cells.dropna().isin(range(10)).all() for _, cells in frame.items() if cells.dtype.kind in "iuf")
 
 
 def _as_numbers(cells: pd.Series[Any]) -> pd.Series[Any] | None:
