@@ -130,27 +130,20 @@ func (d *Search) breed(genome []float64, parent int) {
 	}
 	x, a, b, c := d.population[parent].genome, d.population[picked[1]].genome, d.population[picked[2]].genome, d.population[picked[3]].genome
 	always, threshold := d.rng.IntN(len(genome)), uint64(d.Crossover*(1<<16))
+	mutant := func(g int) float64 { return d.clip(g, a[g]+d.Factor*(b[g]-c[g])) }
 	var draws uint64 // One draw serves four coordinates.
 	for g := range genome {
 		if draws >>= 16; g%4 == 0 {
 			draws = d.rng.Uint64()
 		}
-		if draws&(1<<16-1) < threshold || g == always {
-			genome[g] = d.clip(g, a[g]+d.Factor*(b[g]-c[g]))
-		} else {
-			genome[g] = x[g]
-		}
+		// Chosen by a mask, as the draws cannot be predicted.
+		mutates := uint64(int64(draws&(1<<16-1)-threshold) >> 63)
+		genome[g] = math.Float64frombits(math.Float64bits(mutant(g))&mutates | math.Float64bits(x[g])&^mutates)
 	}
+	genome[always] = mutant(always)
 }
 
-func (d *Search) clip(g int, value float64) float64 {
-	if value < d.lower[g] {
-		return d.lower[g]
-	} else if value > d.upper[g] {
-		return d.upper[g]
-	}
-	return value
-}
+func (d *Search) clip(g int, value float64) float64 { return min(max(value, d.lower[g]), d.upper[g]) }
 
 func (d *Search) mutateIfStalled(ctx context.Context, best *individual) error {
 	d.stalled++
