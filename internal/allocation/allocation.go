@@ -28,6 +28,15 @@ func Follow() {
 	}
 	// The collector knows nothing of the address space or the machine's memory.
 	debug.SetMemoryLimit(memory.Limit())
+	if os.Getenv("GOGC") == "" {
+		delayFirstCollection()
+	}
+}
+
+// delayFirstCollection lets the heap grow to 32 MB. Starting up would otherwise cause three collections, a third of a small job's time.
+func delayFirstCollection() {
+	const percent = 800
+	runtime.AddCleanup(new([32]byte), func(usual int) { debug.SetGCPercent(usual) }, debug.SetGCPercent(percent))
 }
 
 // scheduled returns what Slurm, Grid Engine, LSF or PBS has granted, or 0 for what none states.

@@ -42,6 +42,7 @@ func Embed(dir string, oneJob bool, log *slog.Logger) (*Backend, error) {
 		if b.Conn != nil {
 			b.Conn.Close()
 		}
+		_ = s.ShutdownJetStream() // Otherwise Shutdown sleeps 50 ms, to tell the clients that it does not have.
 		s.Shutdown()
 		s.WaitForShutdown()
 	}

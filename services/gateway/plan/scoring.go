@@ -69,7 +69,7 @@ func (p *Plan) addScoring() {
 		if err != nil {
 			return nil, err
 		}
-		for lo, hi := range data.split(scoreSeconds, math.MaxInt) {
+		for lo, hi := range data.taper(data.split(scoreSeconds, math.MaxInt)) {
 			request := &scoringv1.ScoreRequest{
 				Problem: data.problem(lo, hi), Models: specs, Backgrounds: backgrounds,
 				Seed: p.job.GetJob().GetSeed(), KeepShare: data.keepShareAmong(len(specs)),

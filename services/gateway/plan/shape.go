@@ -46,3 +46,21 @@ func (s shape) split(seconds float64, maxShards int) iter.Seq2[int, int] {
 		}
 	}
 }
+
+// taper cuts the last of many ranges into single groups, so that no core waits long for another at the end.
+func (s shape) taper(ranges iter.Seq2[int, int]) iter.Seq2[int, int] {
+	const tail = 16
+	return func(yield func(lo, hi int) bool) {
+		for lo, end := range ranges {
+			size := end - lo
+			if lo >= s.targets-s.targets/tail {
+				size = targetsPerGroup
+			}
+			for ; lo < end; lo += size {
+				if !yield(lo, min(lo+size, end)) {
+					return
+				}
+			}
+		}
+	}
+}
