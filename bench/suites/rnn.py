@@ -4,7 +4,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 import numpy as np
 import pandas as pd
@@ -119,7 +119,7 @@ def five_gene_figures(noise: float) -> dict[str, str]:
 
 def speed() -> None:
     folder = simulate()
-    baseline = scipy_seconds(folder)
+    baseline = median(scipy_seconds(folder) for _ in range(5))
     binary = SCRATCH / "neuron.test"
     subprocess.run(["go", "test", "-c", "-o", binary, "./internal/kernel/neuron"], cwd=ROOT, check=True)
     rows = [["SciPy and NumPy", "", "", f"{baseline:.2f} s", ""]]
@@ -130,17 +130,13 @@ def speed() -> None:
             continue
         each = timed.cpu / repeats
         plain = plain or each
-        search = fit(folder, "runs=1", "refine=false", f"generations={GENERATIONS}", kernel=kernel).cpu
-        rows.append(
-            [
-                f"`{kernel}`",
-                f"{each * 1e6:.0f} µs",
-                f"{plain / each:.1f} times",
-                f"{search:.2f} s",
-                f"{baseline / search:.1f} times",
-            ]
+        whole, idle = (
+            median(fit(folder, "runs=1", "refine=false", f"generations={n}", kernel=kernel).cpu for _ in range(9))
+            for n in (GENERATIONS, 1)
         )
-    table(["Path", "One population", "Against plain Go", "Whole search", "Against SciPy"], rows)
+        times = [f"{seconds:.2f} s ({baseline / seconds:.1f} times)" for seconds in (whole - idle, whole)]
+        rows.append([f"`{kernel}`", f"{each * 1e6:.0f} µs", f"{plain / each:.1f} times", *times])
+    table(["Path", "One population", "Against plain Go", "The search", "Whole command"], rows)
 
 
 def scipy_seconds(folder: Path) -> float:
