@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strconv"
+	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
@@ -29,14 +30,15 @@ func Follow() {
 	// The collector knows nothing of the address space or the machine's memory.
 	debug.SetMemoryLimit(memory.Limit())
 	if os.Getenv("GOGC") == "" {
-		delayFirstCollection()
+		spareStartUp()
 	}
 }
 
-// delayFirstCollection lets the heap grow to 32 MB. Starting up would otherwise cause three collections, a third of a small job's time.
-func delayFirstCollection() {
-	const percent = 800
-	runtime.AddCleanup(new([32]byte), func(usual int) { debug.SetGCPercent(usual) }, debug.SetGCPercent(percent))
+// spareStartUp lets the heap grow further for a moment. Starting up would otherwise cause three collections, a third of a small job's time.
+func spareStartUp() {
+	const percent, moment = 800, 100 * time.Millisecond
+	usual := debug.SetGCPercent(percent)
+	time.AfterFunc(moment, func() { debug.SetGCPercent(usual) })
 }
 
 // scheduled returns what Slurm, Grid Engine, LSF or PBS has granted, or 0 for what none states.
