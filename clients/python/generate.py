@@ -21,7 +21,7 @@ HEADINGS = {
     "NEUTRAL": "neutralHeadings",
     "ABOUT_GENES": "annotationHeadings",
     "ABOUT_SAMPLES": "sampleAnnotationHeadings",
-     "TRAITS": "traitHeadings",
+    "TRAITS": "traitHeadings",
     "STATISTICS": "statisticHeadings",
     "SHORT_STATISTICS": "shortStatisticHeadings",
     "TOTALS": "totalHeadings",
