@@ -22,6 +22,11 @@ func Group[K comparable](samples []int, key func(sample int) K) (strata Strata) 
 	return strata
 }
 
+// ByLabel groups all samples, given the label of each.
+func ByLabel(labels []uint32) Strata {
+	return Group(All(len(labels)), func(sample int) uint32 { return labels[sample] })
+}
+
 // All lists so many samples.
 func All(samples int) []int {
 	all := make([]int, samples)

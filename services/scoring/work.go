@@ -54,7 +54,7 @@ func (w *work) setBatches(labels []uint32) error {
 	} else if len(labels) != w.Targets.Cols {
 		return rpc.InvalidRequest.Errorf("design.batches has %d entries, for %d samples", len(labels), w.Targets.Cols)
 	}
-	batches := resample.Group(resample.All(len(labels)), func(sample int) uint32 { return labels[sample] })
+	batches := resample.ByLabel(labels)
 	w.batches.Of, w.batchesName = batches.Labels(len(labels)), parts.Digest(fmt.Append(nil, labels))
 	for _, samples := range batches {
 		w.batches.Sizes = append(w.batches.Sizes, len(samples))

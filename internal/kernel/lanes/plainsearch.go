@@ -1,9 +1,6 @@
 package lanes
 
-import (
-	"math"
-	"unsafe"
-)
+import "unsafe"
 
 // words is a row with two lanes in each word, so that one addition serves both.
 type words [Width / 2]int64
@@ -62,11 +59,9 @@ func (s *Search) scanLane(lane int, sides []Packed, walk int32) {
 	for cut := range sides {
 		sum, count := Unpack(sides[cut][lane])
 		square, sizes := scoreParts(sum, count, allSum, allCount)
-		best = max(best, math.Float32bits(square/(sizes+tiny))&^(MaxCuts-1)|uint32(cut))
+		best = max(best, tagged(square/(sizes+tiny), cut))
 	}
-	if best > math.Float32bits(s.score[lane]) && walk>>1 != s.self[lane] {
-		s.score[lane], s.walk[lane] = math.Float32frombits(best), walk
-	}
+	s.offer(lane, best, walk)
 }
 
 func gatherPlain(totals []Total, packed []Packed, w *Walks, chosen []int32) {

@@ -44,7 +44,7 @@ func (w *Walks) Judge(s *Search, sides []Total, chosen []int32) {
 			for l := range Width {
 				square, sizes := scoreParts(float32(side.Sum[l]), float32(side.Count[l]), s.sum[l], s.count[l])
 				if square > nearRecord*s.score[l]*sizes {
-					s.offer(l, square, sizes, walk, cut)
+					s.offer(l, tagged(square/sizes, cut), walk)
 				}
 			}
 		}

@@ -87,9 +87,12 @@ func scoreParts(sum, count, allSum, allCount float32) (square, sizes float32) {
 	return excess * excess, count * (allCount - count)
 }
 
-func (s *Search) offer(lane int, square, sizes float32, walk int32, cut int) {
-	score := math.Float32frombits(math.Float32bits(square/sizes)&^(MaxCuts-1) | uint32(cut))
-	if score > s.score[lane] && walk>>1 != s.self[lane] {
+// tagged returns the bits of a score, which order as it does, with its cut in the lowest.
+func tagged(score float32, cut int) uint32 { return math.Float32bits(score)&^(MaxCuts-1) | uint32(cut) }
+
+// offer keeps a tagged score if it is the lane's best.
+func (s *Search) offer(lane int, bits uint32, walk int32) {
+	if score := math.Float32frombits(bits); score > s.score[lane] && walk>>1 != s.self[lane] {
 		s.score[lane], s.walk[lane] = score, walk
 	}
 }

@@ -10,7 +10,7 @@ import (
 type batches resample.Strata
 
 func newBatches(labels []uint32) batches {
-	return batches(resample.Group(resample.All(len(labels)), func(sample int) uint32 { return labels[sample] }))
+	return batches(resample.ByLabel(labels))
 }
 
 // remove takes each batch's mean out of the values, and returns the sum of squares that goes with the means.

@@ -85,7 +85,7 @@ func (c *comparison) rankedBatches() []uint32 {
 // spentSamples marks the last sample of each batch that is removed from the ranks. It has no value left to relabel.
 func (c *comparison) spentSamples() []bool {
 	spent := make([]bool, c.shape.samples)
-	for _, samples := range resample.Group(resample.All(len(c.rankedBatches())), c.batchOf) {
+	for _, samples := range resample.ByLabel(c.rankedBatches()) {
 		spent[samples[len(samples)-1]] = true
 	}
 	return spent
